@@ -1,0 +1,45 @@
+"""Side-by-side timing, and the table that every benchmark prints."""
+
+import os
+import platform
+from time import perf_counter
+
+import numpy as np
+
+from fad_bench import Graph
+from fad_bench.core.threads import thread_count
+
+
+def best_times(*contenders, repeats=5):
+    """Each function's best time, after a warm-up, taking turns so that noise hits all alike."""
+    times = [[] for _ in contenders]
+    for _ in range(repeats + 1):
+        for contender, record in zip(contenders, times, strict=True):
+            start = perf_counter()
+            contender()
+            record.append(perf_counter() - start)
+    return [min(record[1:]) for record in times]
+
+
+def header():
+    load = os.getloadavg()[0] if hasattr(os, "getloadavg") else float("nan")
+    print(f"{platform.machine()}, {thread_count()} threads, load average {load:.1f}\n")
+    print("| Work | Peer | Ours | Peer's | Ratio | Target | |\n|---|---|--:|--:|--:|--:|---|")
+
+
+def row(work, peer, ours, theirs, target, unit="ms"):
+    """Print how many times better ours is. Times are given in seconds."""
+    scale = {"ms": 1e3, "µs": 1e6}.get(unit, 1)
+    verdict = "met" if theirs / ours >= target else "missed"
+    amounts = f"{ours * scale:,.1f} {unit} | {theirs * scale:,.1f} {unit}"
+    print(
+        f"| {work} | {peer} | {amounts} | {theirs / ours:.1f} | {target} | {verdict} |", flush=True
+    )
+
+
+def skewed_graph(n_nodes, n_edges, seed=0):
+    """A random graph with heavy-tailed degrees, its hubs scattered over the node numbers."""
+    rng = np.random.default_rng(seed)
+    source = rng.integers(n_nodes, size=n_edges)
+    target = rng.permutation(n_nodes)[(n_nodes * rng.random(n_edges) ** 2).astype(int)]
+    return Graph.from_edges(source, target, n_nodes=n_nodes)

@@ -1,0 +1,58 @@
+"""A benchmark and toolkit for graph-based fake account detection.
+
+Names load on first use, so that a program pays only for the parts that it touches.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fad_bench.api.benchmark import run as run
+    from fad_bench.api.benchmark import stress as stress
+    from fad_bench.api.data import load_dataset as load_dataset
+    from fad_bench.core.dataset import Dataset as Dataset
+    from fad_bench.core.dataset import register_dataset as register_dataset
+    from fad_bench.core.detector import Detector as Detector
+    from fad_bench.core.errors import InputError as InputError
+    from fad_bench.core.errors import UnmetNeedError as UnmetNeedError
+    from fad_bench.core.graph import Graph as Graph
+    from fad_bench.core.methods import create as create
+    from fad_bench.core.methods import register as register
+    from fad_bench.core.needs import Need as Need
+    from fad_bench.core.task import Labels as Labels
+    from fad_bench.core.task import Task as Task
+    from fad_bench.methods.learner import FeatureLearner as FeatureLearner
+    from fad_bench.nn.detector import NeuralDetector as NeuralDetector
+    from fad_bench.nn.foreign import DGLDetector as DGLDetector
+    from fad_bench.nn.foreign import PyGDetector as PyGDetector
+
+_HOMES = {
+    "DGLDetector": "nn.foreign",
+    "Dataset": "core.dataset",
+    "Detector": "core.detector",
+    "FeatureLearner": "methods.learner",
+    "Graph": "core.graph",
+    "InputError": "core.errors",
+    "Labels": "core.task",
+    "Need": "core.needs",
+    "NeuralDetector": "nn.detector",
+    "PyGDetector": "nn.foreign",
+    "Task": "core.task",
+    "UnmetNeedError": "core.errors",
+    "create": "core.methods",
+    "load_dataset": "api.data",
+    "register": "core.methods",
+    "register_dataset": "core.dataset",
+    "run": "api.benchmark",
+    "stress": "api.benchmark",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fad_bench' has no attribute {name!r}")
+    return getattr(import_module(f"fad_bench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

@@ -1,0 +1,3 @@
+from fad_bench.cli import main
+
+main()

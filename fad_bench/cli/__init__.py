@@ -1,0 +1,30 @@
+"""Thin commands over the Python interface. Each imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from fad_bench.cli import benchmark, catalogue
+from fad_bench.core.errors import InputError
+
+app = typer.Typer(
+    help="Benchmark and run graph-based fake account detectors.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("run")(benchmark.run)
+app.command("stress")(benchmark.stress)
+app.command("report")(benchmark.report)
+app.command("list")(catalogue.list_)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fad-bench")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError as error:
+        print(f"Error: this does not fit in memory. {error}", file=sys.stderr)
+        sys.exit(2)

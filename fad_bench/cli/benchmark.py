@@ -1,0 +1,95 @@
+"""The commands `run`, `stress` and `report`."""
+
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from fad_bench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from fad_bench.runner.results import Results
+
+Texts = list[str] | None
+
+
+def run(
+    suite: Annotated[
+        Path | None, Argument(help="A TOML suite. Options replace its settings.")
+    ] = None,
+    datasets: Annotated[Texts, Option("--dataset", "-d", help="A spec or a folder.")] = None,
+    methods: Annotated[Texts, Option("--method", "-m", help="A spec, a family, or all.")] = None,
+    split: Annotated[
+        str | None, Option(help="official, ratio, known, time or unsupervised.")
+    ] = None,
+    seeds: Annotated[int | None, Option(help="How many seeds to run.", show_default="3")] = None,
+    out: Annotated[Path, Option("--out", "-o", help="For the store and report.")] = Path("results"),
+    track: Annotated[str | None, Option(help="What is detected.", show_default="accounts")] = None,
+    attack: Annotated[Texts, Option(help="A change to the data after the split.")] = None,
+    test_dataset: Annotated[
+        str | None, Option(help="Score this graph, not the fitted one.")
+    ] = None,
+    vary: Annotated[Texts, Option(metavar="KEY=V1,V2", help="Sweep one key, or two.")] = None,
+    break_at: Annotated[
+        str | None,
+        Option(help="The AUC of a breaking point, or a % of the clean one.", show_default="0.9"),
+    ] = None,
+    plugins: Annotated[Texts, Option("--plugin", help="A Python file of methods.")] = None,
+    jobs: Annotated[
+        int | None, Option(help="Worker processes.", show_default="one per core")
+    ] = None,
+    timeout: Annotated[float | None, Option(help="Seconds per run.", show_default="3600")] = None,
+    backend: Annotated[
+        str | None, Option(help="numba, dgl or torch.", show_default="numba")
+    ] = None,
+    device: Annotated[str | None, Option(help="cpu or cuda.", show_default="cpu")] = None,
+) -> None:
+    """Run methods on datasets, and write a leaderboard. A rerun does only what is missing."""
+    settings = {name: value for name, value in locals().items() if name not in ("suite", "out")}
+    from fad_bench.api.benchmark import executed
+    from fad_bench.runner.suite import make_suite
+
+    settings["vary"] = _varied(vary) if vary else None
+    with executed(make_suite(suite, **settings), out) as results:
+        _publish(results, out)
+        if results.rows["status"].isin(["failed", "timeout"]).any():
+            raise typer.Exit(1)
+
+
+@wraps(run)
+def stress(**options: Any) -> None:
+    if not (options["vary"] or options["suite"]):
+        raise InputError("Say what to vary, as in --vary attack_edges=1000,10000.")
+    run(**options)
+
+
+stress.__doc__ = "Run a benchmark at each value of a key, and find each method's breaking point."
+
+
+def report(folder: Annotated[Path, Argument(help="The output folder of a run.")]) -> None:
+    """Write a folder's report again from its store, even while a run is going."""
+    from fad_bench.runner.results import Results
+    from fad_bench.runner.store import Store
+
+    with Store(folder) as store:
+        _publish(Results(store), folder)
+
+
+def _publish(results: "Results", folder: Path) -> None:
+    from fad_bench.report.terminal import show
+    from fad_bench.report.write import write_report
+
+    show(write_report(results, folder))
+    print(f"\nReport: {folder / 'index.html'}")
+
+
+def _varied(texts: list[str]) -> dict[str, list[str]]:
+    from fad_bench.core.spec import split_list, unbracket
+
+    parts = [text.partition("=") for text in texts]
+    varied = {key.strip(): list(map(unbracket, split_list(values))) for key, _, values in parts}
+    if len(varied) < len(texts):
+        raise InputError("Give each --vary key once, with all its values.")
+    return varied

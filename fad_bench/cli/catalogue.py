@@ -1,0 +1,47 @@
+"""The command `list`."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+COLUMNS = {
+    "methods": ("name", "track", "family", "fidelity", "summary"),
+    "datasets": ("name", "role", "summary", "label_meaning", "citation", "licence"),
+}
+
+
+def list_(
+    what: Annotated[Literal["methods", "datasets"], Argument()],
+    dataset: Annotated[
+        str | None, Option("--dataset", "-d", help="Say which methods fit it.")
+    ] = None,
+    track: Annotated[str, Option(help="The track to check them on.")] = "accounts",
+    plugins: Annotated[
+        list[str] | None, Option("--plugin", help="A Python file of methods.")
+    ] = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Print everything, parameters included.")
+    ] = False,
+) -> None:
+    """List the methods or the datasets."""
+    from fad_bench.api.catalogue import list_datasets, list_methods
+    from fad_bench.core.plugins import load_plugin
+
+    for file in plugins or ():
+        load_plugin(file)
+    entries = list_methods(dataset, track) if what == "methods" else list_datasets()
+    if as_json:
+        print(json.dumps(entries, indent=2, default=repr))
+        return
+    _show(what.capitalize(), COLUMNS[what], [e for e in entries if e.get("fits", True)])
+    if unfit := [entry for entry in entries if not entry.get("fits", True)]:
+        _show(f"Methods that cannot run on {dataset}", ("name", "reason"), unfit)
+
+
+def _show(title: str, keys: tuple[str, ...], entries: list[dict[str, Any]]) -> None:
+    from fad_bench.report.blocks import Cell, Table
+    from fad_bench.report.terminal import show_table
+
+    rows = [[Cell(entry[key]) for key in keys] for entry in entries]
+    show_table(Table(title, [key.replace("_", " ").capitalize() for key in keys], rows))

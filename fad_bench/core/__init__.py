@@ -1,0 +1,1 @@
+"""Graphs, tasks, the method protocols, registries and specs: what every other part builds on."""

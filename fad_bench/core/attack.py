@@ -1,0 +1,66 @@
+"""Attacks: registered stages that change the data after the split is drawn."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, TypeVar
+
+from fad_bench.core.arrays import Ints
+from fad_bench.core.detector import Detector
+from fad_bench.core.errors import InputError
+from fad_bench.core.graph import Graph
+from fad_bench.core.registry import Registry
+from fad_bench.core.spec import Spec, parameters, resolve
+from fad_bench.core.task import Task
+
+AttackClass = TypeVar("AttackClass", bound=type["Attack"])
+
+
+class Attack:
+    """What the attacks of all tracks share. Fields are parameters."""
+
+    track: ClassVar[str]
+    threat_model: ClassVar[str]  # what the attacker knows and may change, in a sentence
+
+
+class GraphAttack(Attack, ABC):
+    """Changes the graph of the accounts track."""
+
+    track = "accounts"
+
+    @property
+    def stage(self) -> Literal["poisoning", "evasion"]:
+        """Poisoning changes the graph that methods fit; evasion only the one that they score."""
+        return "poisoning"
+
+    @property
+    def adaptive(self) -> bool:
+        """Whether it evades each fitted method in turn, rather than being computed once for all."""
+        return False
+
+    @abstractmethod
+    def perturb(self, task: Task, targets: Ints, victim: Detector | None = None) -> Graph:
+        """The attacked graph. It keeps the task's nodes, and may add more after them.
+
+        `targets` are the test nodes, without their labels. Only adaptive attacks get a `victim`.
+        """
+
+
+ATTACKS: Registry[type[Attack]] = Registry(
+    "attack", "fad_bench.synthetic.attacks", one_per_module=True
+)
+
+
+def register_attack(name: str) -> Callable[[AttackClass], AttackClass]:
+    def decorate(cls: AttackClass) -> AttackClass:
+        ATTACKS.add(name, cls, cls.__module__)
+        return cls
+
+    return decorate
+
+
+def create_attack(spec: str | Spec, track: str) -> Any:
+    spec = Spec.parse(spec)
+    cls = ATTACKS[spec.name]
+    if cls.track != track:
+        raise InputError(f"The attack {spec.name} belongs to the {cls.track} track, not {track}.")
+    return cls(**resolve(spec, parameters(cls)))

@@ -1,0 +1,126 @@
+"""A dataset: a graph, and everything about it that methods must not see."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from fad_bench.core.arrays import Array, Floats, Ints
+from fad_bench.core.errors import InputError
+from fad_bench.core.graph import Graph
+from fad_bench.core.oracle import Oracle
+from fad_bench.core.registry import Registry
+from fad_bench.core.task import UNKNOWN, Labels
+
+Role = Literal["ranked", "sanity", "unlabelled"]
+Loader = TypeVar("Loader", bound=Callable[..., "Dataset"])
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Training and validation labels, as methods get them, and the nodes to test on.
+
+    `balanced` says that the classes were drawn evenly, not in their natural shares.
+    """
+
+    train: Labels
+    val: Labels
+    test: Ints
+    balanced: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetInfo:
+    """What is known of a dataset without loading it. Only `ranked` ones enter the mean rank."""
+
+    name: str = "dataset"
+    summary: str = ""
+    label_meaning: str = ""
+    citation: str = ""
+    licence: str = ""
+    role: Role = "ranked"
+    metric: str = "auc"
+    split: str | None = None
+    simulated: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    """A graph with its ground truth.
+
+    Attributes
+    ----------
+    labels : a class per node: 1 fake, 0 real, -1 unknown; or up to len(class_names) - 1.
+    official : published splits, each the train, validation and test nodes.
+    label_times : when each label became known, in Unix seconds.
+    sensitive : a group per node, for splits and results by group.
+    events : the log behind the graph, with repeats, as `Graph.edges` names its columns.
+    notes : what a reader of the results should know about this data.
+    after_split : finishes a scenario whose attack edges depend on the split.
+    """
+
+    graph: Graph
+    labels: Ints | None = None
+    class_names: tuple[str, ...] = ("real", "fake")
+    official: tuple[tuple[Ints, Ints, Ints], ...] = ()
+    label_times: Floats | None = None
+    sensitive: Array | None = None
+    events: Mapping[str, Array] | None = None
+    oracles: Mapping[str, Oracle] = field(default_factory=dict)
+    info: DatasetInfo = field(default_factory=DatasetInfo)
+    notes: tuple[str, ...] = ()
+    after_split: Callable[["Dataset", Split], "Dataset"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.labels is None:
+            return
+        labels = np.asarray(self.labels)
+        valid = np.isin(labels, np.arange(UNKNOWN, self.n_classes))
+        if labels.shape != (self.graph.n_nodes,) or not valid.all():
+            raise InputError(
+                f"labels needs a class per node: 0 to {self.n_classes - 1}, or -1 if unknown."
+            )
+        object.__setattr__(self, "labels", labels.astype(np.int64))
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def default_split(self) -> str:
+        return self.info.split or ("official" if self.official else "ratio")
+
+    def known(self, nodes: Ints | None = None) -> Labels:
+        """The labels of all labelled nodes, or of those among `nodes`."""
+        if self.labels is None:
+            return Labels()
+        nodes = np.arange(self.graph.n_nodes) if nodes is None else np.asarray(nodes, dtype=int)
+        nodes = nodes[self.labels[nodes] != UNKNOWN]
+        return Labels(nodes, self.labels[nodes])
+
+    def finished(self, split: Split) -> "Dataset":
+        """The dataset once the split is known: for a scenario, with its attack edges."""
+        if self.after_split is None:
+            return self
+        return self.after_split(replace(self, after_split=None), split)
+
+
+DATASETS: Registry[tuple[Callable[..., Dataset], DatasetInfo]] = Registry(
+    "dataset", "fad_bench.datasets.named", "fad_bench.synthetic.scenarios"
+)
+
+
+def register_dataset(name: str, **info: Any) -> Callable[[Loader], Loader]:
+    """Name a function that returns a `Dataset`. `info` takes the fields of `DatasetInfo`.
+
+    Its keyword parameters are the spec's keys. One named `seed` receives the run's seed.
+    """
+
+    def decorate(loader: Loader) -> Loader:
+        summary = (loader.__doc__ or "").strip().partition("\n")[0]
+        described = DatasetInfo(name=name, **{"summary": summary, **info})
+        DATASETS.add(name, (loader, described), loader.__module__)
+        return loader
+
+    return decorate

@@ -1,0 +1,83 @@
+"""The protocols that methods implement."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+from fad_bench.core.arrays import Array, Arrays
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.graph import Graph
+from fad_bench.core.needs import BOTH_SEEDS, Need, check_needs
+from fad_bench.core.task import Task
+
+Fidelity = Literal["verified", "paper", "adapted", "original"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodInfo:
+    name: str
+    family: str
+    track: str
+    summary: str
+    needs: frozenset[Need]
+    fidelity: Fidelity
+    citation: str
+    inductive: bool
+    multiclass: bool
+    offline: bool
+
+
+class Method(ABC):
+    """What the methods of all tracks share. Fields are parameters; learned state ends in `_`."""
+
+    track: ClassVar[str]
+    info: ClassVar[MethodInfo]  # set by @register
+    neural: ClassVar[bool] = False  # whether it computes on the task's back end and device
+    library: ClassVar[str | None] = None  # the library that it computes with, whatever the back end
+    forwards_to: ClassVar[str | None] = None  # a wrapper's field that holds another method's spec
+
+    def needs(self) -> Collection[Need]:
+        """What it needs with its present parameters: by default, what it was registered with."""
+        return self.info.needs
+
+    def check(self, task: Any) -> None:
+        """Raise `UnmetNeedError` if it cannot run on this task."""
+        check_needs(self.info.name, self.needs(), task)
+
+    def artifacts(self) -> Arrays:
+        """Arrays to store beside the scores of a run, for the report to draw."""
+        return {}
+
+
+class Detector(Method):
+    """Ranks the accounts of a graph."""
+
+    track = "accounts"
+
+    def fit(self, task: Task) -> Self:
+        """Learn from the task. A method that learns nothing need not override this."""
+        return self
+
+    @abstractmethod
+    def score(self, graph: Graph) -> Array:
+        """One finite value per node, higher meaning more likely fake.
+
+        `graph` has the fitted nodes, though their edges or features may have changed. A method
+        registered as inductive also takes unseen nodes.
+        """
+
+    def class_scores(self, graph: Graph) -> Array:
+        """A row of class probabilities per node, from methods registered as multi-class."""
+        raise NotImplementedError(f"{type(self).__name__} does not implement class_scores")
+
+    def check(self, task: Task) -> None:
+        needs = set(self.needs())
+        if task.n_classes > 2:
+            if not self.info.multiclass:
+                raise UnmetNeedError(
+                    f"{self.info.name} tells fake from real only, "
+                    f"but this data has {task.n_classes} classes."
+                )
+            needs = needs - BOTH_SEEDS | {Need.ANY_SEEDS} if needs & BOTH_SEEDS else needs
+        check_needs(self.info.name, needs, task)

@@ -1,0 +1,44 @@
+"""Errors that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Something that the user typed or supplied cannot be used. The message says what to do."""
+
+
+class UnmetNeedError(InputError):
+    """A method or attack cannot run on this data. In a benchmark it becomes a skipped row."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, offering the nearest one that does."""
+    choices = sorted(valid)
+    message = f"Unknown {kind} {name!r}."
+    if nearest := get_close_matches(name.lower(), choices, n=1, cutoff=0.5):
+        message += f" Did you mean {nearest[0]!r}?"
+    if not choices:
+        message += " There are none to set."
+    elif len(choices) <= 25:
+        message += f" Valid: {', '.join(choices)}."
+    return InputError(message)
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Check that an optional library is installed, without importing it."""
+    if find_spec(module) is None:
+        limit = " It has wheels only up to Python 3.11." if extra == "dgl" else ""
+        raise UnmetNeedError(
+            f'{module} is not installed. In the fad-bench folder, run: pip install ".[{extra}]"'
+            + limit
+        )
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional library, or say how to install it."""
+    require_extra(module, extra)
+    return import_module(module)

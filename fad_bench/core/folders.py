@@ -1,0 +1,38 @@
+"""Where files are kept, and how they are written whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+
+def data_folder() -> Path | None:
+    """Where raw data is looked for first. It may be read-only."""
+    folder = os.environ.get("FAD_BENCH_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
+def cache_folder() -> Path:
+    """Where downloads and derived files go."""
+    folder = os.environ.get("FAD_BENCH_CACHE")
+    return Path(folder).expanduser() if folder else user_cache_path("fad-bench")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` on success, so it appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid4().hex[:8]}.{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")

@@ -1,0 +1,160 @@
+"""The registry of methods: `@register` puts one in, `create` builds one from a spec."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import Any, TypeVar, get_args
+
+from fad_bench.core.detector import Fidelity, Method, MethodInfo
+from fad_bench.core.errors import InputError, unknown
+from fad_bench.core.needs import Need
+from fad_bench.core.registry import Registry, submodules
+from fad_bench.core.spec import Spec, parameters, resolve
+
+MethodClass = TypeVar("MethodClass", bound=type[Method])
+
+ENTRY_POINT_GROUP = "fad_bench.methods"
+ALIASES = {"lbp": "sybilbelief"}
+
+METHODS: Registry[type[Any]] = Registry(
+    "method",
+    *(f"fad_bench.methods.{f}" for f in submodules("fad_bench.methods", only_packages=True)),
+    one_per_module=True,
+)
+# Every method built in this process, so that a stored run can record which others it relied on.
+created: set[str] = set()
+
+
+def register(
+    name: str,
+    *,
+    family: str = "custom",
+    needs: Iterable[Need] = (),
+    fidelity: Fidelity = "original",
+    citation: str = "",
+    inductive: bool = False,
+    multiclass: bool = False,
+    offline: bool = False,
+) -> Callable[[MethodClass], MethodClass]:
+    """Put a method in the registry. Its base class decides its track.
+
+    Annotated class attributes become its parameters, as in a keyword-only dataclass.
+
+    Parameters
+    ----------
+    needs : what the data must offer. Where it does not, the run is skipped with the reason.
+    fidelity : `verified` matches its authors' output, `paper` follows the published equations,
+        `adapted` fills gaps as its docstring says, and `original` has no paper.
+    inductive : whether it can score nodes that it was not fitted on.
+    multiclass : whether it implements `class_scores`.
+    offline : whether it reads later events to score earlier ones.
+    """
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name) or name == "all":
+        raise InputError(f'Name a method with letters, digits and "-", not {name!r}.')
+    if fidelity not in get_args(Fidelity):
+        raise unknown("fidelity", fidelity, get_args(Fidelity))
+
+    def decorate(cls: MethodClass) -> MethodClass:
+        if not (isinstance(cls, type) and issubclass(cls, Method)):
+            raise InputError(f"@register({name!r}) goes on a subclass of Detector.")
+        if inspect.isabstract(cls):
+            missing = ", ".join(sorted(cls.__abstractmethods__))
+            raise InputError(f"{cls.__name__} must define {missing}.")
+        if "__init__" not in vars(cls) and inspect.get_annotations(cls):
+            dataclass(kw_only=True)(cls)
+        cls.info = MethodInfo(
+            name=name,
+            family=family,
+            track=cls.track,
+            summary=re.sub(r" ?\[\d\]_", "", (cls.__doc__ or "").strip().partition("\n")[0]),
+            needs=frozenset(map(Need, needs)),
+            fidelity=fidelity,
+            citation=citation,
+            inductive=inductive,
+            multiclass=multiclass,
+            offline=offline,
+        )
+        METHODS.add(name, cls, cls.__module__)
+        return cls
+
+    return decorate
+
+
+def lookup(name: str) -> type[Any]:
+    name = ALIASES.get(name, name)
+    if name not in METHODS.names():
+        load_entry_points()
+    if name not in METHODS.names():
+        raise unknown("method", name, [*METHODS, *ALIASES, *families()])
+    return METHODS[name]
+
+
+def resolve_method(spec: str | Spec) -> tuple[type[Any], dict[str, Any]]:
+    """A method's class and all its parameters. A wrapper hands unknown keys to what it wraps."""
+    spec = Spec.parse(spec)
+    cls = lookup(spec.name)
+    known = parameters(cls)
+    if cls.forwards_to is None:
+        return cls, resolve(spec, known)
+    own = {key: value for key, value in spec.options.items() if key in known}
+    values = resolve(Spec(spec.name, own), known)
+    others = {key: value for key, value in spec.options.items() if key not in known}
+    inner = Spec.parse(values[cls.forwards_to]).updated(others)
+    valid = {*known, *parameter_names(values[cls.forwards_to])}
+    for key in others.keys() - valid:
+        raise unknown(f"{spec.name} parameter", key, valid)
+    resolve_method(inner)
+    return cls, {**values, cls.forwards_to: str(inner)}
+
+
+def parameter_names(spec: str) -> set[str]:
+    """The keys that a method takes, with those of any method that it wraps."""
+    cls, values = resolve_method(spec)
+    return {*values, *(parameter_names(values[cls.forwards_to]) if cls.forwards_to else ())}
+
+
+def create(spec: str | Spec, **options: Any) -> Any:
+    """Build a method: `create("gcn:hidden=64")`, or `create("gcn", hidden=64)`."""
+    cls, values = resolve_method(Spec.parse(spec).updated(options))
+    created.add(cls.info.name)
+    try:
+        return cls(**values)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def load_entry_points() -> None:
+    """Import the plug-ins that installed packages advertise."""
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            raise InputError(f"The installed plug-in {entry.value} failed: {error!r}") from error
+
+
+def families() -> dict[str, list[str]]:
+    """The methods of each family. A built-in one's family is its folder, so none is imported."""
+    family_of = {
+        name: path.split(".")[-2].replace("_", "-") for name, path in METHODS.modules.items()
+    }
+    family_of |= {name: cls.info.family for name, cls in METHODS.added.items()}
+    members: dict[str, list[str]] = {}
+    for name, family in sorted(family_of.items()):
+        members.setdefault(family, []).append(name)
+    return members
+
+
+def expand(spec: str, track: str) -> list[str]:
+    """The specs that `-m` means: one method, a family's members, or `all` of the track."""
+    parsed = Spec.parse(spec)
+    if parsed.name in METHODS.names() or parsed.name in ALIASES:
+        return [spec]
+    load_entry_points()
+    members = METHODS.names() if parsed.name == "all" else families().get(parsed.name)
+    if members is None or parsed.name in METHODS.names():
+        return [spec]
+    if on_track := [name for name in members if lookup(name).track == track]:
+        return [str(Spec(name, parsed.options)) for name in on_track]
+    raise InputError(f"No {parsed.name} method is on the {track} track. Set --track.")

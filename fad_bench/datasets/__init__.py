@@ -1,0 +1,1 @@
+"""Named datasets, users' tables, and the files behind them."""

@@ -1,0 +1,1 @@
+"""The datasets that have a name. Every module here is imported when one is looked up."""

@@ -1,0 +1,91 @@
+"""Reading PyTorch files without PyTorch, and pickles without running their code."""
+
+import io
+import pickle
+import zipfile
+from collections import OrderedDict
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from fad_bench.core.arrays import Array
+from fad_bench.core.errors import InputError
+
+_STORAGE_TYPES = {
+    "BoolStorage": "?",
+    "ByteStorage": "u1",
+    "CharStorage": "i1",
+    "ShortStorage": "<i2",
+    "IntStorage": "<i4",
+    "LongStorage": "<i8",
+    "HalfStorage": "<f2",
+    "FloatStorage": "<f4",
+    "DoubleStorage": "<f8",
+}
+
+
+class Record:
+    """Stands in for a pickled object: it keeps the attributes, and has no behaviour."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.state = state
+
+
+class RestrictedUnpickler(pickle.Unpickler):
+    """Builds only what `allowed` maps a (module, name) pair to."""
+
+    def __init__(self, stream: IO[bytes], allowed: dict[tuple[str, str], Any]) -> None:
+        super().__init__(stream, encoding="latin1")
+        self.allowed = allowed
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) not in self.allowed:
+            raise pickle.UnpicklingError(f"it holds {module}.{name}, which is not plain data")
+        return self.allowed[module, name]
+
+
+def _rebuild_tensor(storage: Array, offset: int, shape: Any, strides: Any, *_: Any) -> Array:
+    size = storage.itemsize  # ndarray checks that the view stays inside its buffer
+    return np.ndarray(shape, storage.dtype, storage, offset * size, [s * size for s in strides])
+
+
+_TORCH_NAMES: dict[tuple[str, str], Any] = {
+    ("collections", "OrderedDict"): OrderedDict,
+    ("torch._utils", "_rebuild_tensor_v2"): _rebuild_tensor,
+    ("torch_geometric.data.data", "Data"): Record,
+    ("torch_geometric.data.data", "DataEdgeAttr"): Record,
+    ("torch_geometric.data.data", "DataTensorAttr"): Record,
+    ("torch_geometric.data.storage", "GlobalStorage"): Record,
+    **{("torch", name): dtype for name, dtype in _STORAGE_TYPES.items()},
+}
+
+
+def load_tensors(path: Path) -> Any:
+    """A saved tensor as an array, or a PyG `Data` as a dict of arrays. It may be inside a zip."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if path.suffix != ".zip":
+                return _load_archive(archive)
+            with zipfile.ZipFile(io.BytesIO(archive.read(path.stem))) as inner:
+                return _load_archive(inner)
+    except (
+        zipfile.BadZipFile,
+        pickle.UnpicklingError,
+        KeyError,
+        StopIteration,
+        TypeError,
+    ) as error:
+        raise InputError(f"{path} is not a file of PyTorch tensors: {error}") from error
+
+
+def _load_archive(archive: zipfile.ZipFile) -> Any:
+    index = next(name for name in archive.namelist() if name.endswith("/data.pkl"))
+
+    class TensorUnpickler(RestrictedUnpickler):
+        def persistent_load(self, reference: Any) -> Array:
+            _, dtype, key, *_ = reference
+            return np.frombuffer(archive.read(f"{index.removesuffix('.pkl')}/{key}"), dtype)
+
+    loaded = TensorUnpickler(archive.open(index), _TORCH_NAMES).load()
+    return loaded.state["_store"].state["_mapping"] if isinstance(loaded, Record) else loaded

@@ -1,0 +1,1 @@
+"""Per-account measures that learners take as inputs."""

@@ -1,0 +1,65 @@
+"""Gradient-boosted trees."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from lightgbm import LGBMClassifier, early_stopping
+from pydantic import Field
+
+from fad_bench import Task, register
+from fad_bench.core.arrays import Matrix
+from fad_bench.core.spec import Count, Positive
+from fad_bench.core.threads import thread_count
+from fad_bench.methods.learner import FeatureLearner
+
+
+@register(
+    "lightgbm",
+    family="feature-learner",
+    fidelity="paper",
+    citation="Ke et al., NeurIPS 2017",
+    inductive=True,
+    multiclass=True,
+)
+@dataclass(kw_only=True)
+class LightGBM(FeatureLearner):
+    """Gradient-boosted trees on account and structural features.
+
+    Parameters
+    ----------
+    trees : the most to grow. With 20 or more validation labels per class, growth stops once
+        `patience` trees bring no gain on them.
+    min_leaf : the fewest training accounts in a leaf. It shrinks to a tenth of the labels.
+    """
+
+    standardises = False
+
+    trees: Count = 300
+    leaves: Annotated[int, Field(ge=2)] = 31
+    lr: Positive = 0.05
+    min_leaf: Count = 20
+    patience: Count = 50
+
+    def model(self, task: Task) -> Any:
+        return LGBMClassifier(
+            n_estimators=self.trees,
+            num_leaves=self.leaves,
+            learning_rate=self.lr,
+            min_child_samples=max(1, min(self.min_leaf, len(task.train) // 10)),
+            min_data_in_bin=1,
+            max_bin=63,
+            colsample_bytree=0.5,
+            metric="auc" if task.n_classes == 2 else "multi_logloss",
+            n_jobs=thread_count(),
+            random_state=task.seed,
+            deterministic=True,
+            force_col_wise=True,
+            verbose=-1,
+        )
+
+    def fit_options(self, task: Task, rows: Matrix) -> dict[str, Any]:
+        options = super().fit_options(task, rows)
+        if task.val.counts(task.n_classes).min() >= 20:
+            options["eval_X"], options["eval_y"] = rows[task.val.nodes], task.val.classes
+            options["callbacks"] = [early_stopping(self.patience, verbose=False)]
+        return options

@@ -1,0 +1,24 @@
+"""A random forest on neighbour aggregates."""
+
+from dataclasses import dataclass
+
+from fad_bench import register
+from fad_bench.methods.feature_learner.random_forest import RandomForest
+from fad_bench.methods.learner import NeighbourAggregates
+
+
+@register(
+    "rf-graph",
+    family="feature-learner",
+    fidelity="adapted",
+    citation="Tang et al., GADBench, NeurIPS 2023",
+    inductive=True,
+    multiclass=True,
+)
+@dataclass(kw_only=True)
+class ForestGraph(NeighbourAggregates, RandomForest):
+    """A random forest on each account's features and those of its neighbourhood.
+
+    Unlike GADBench's tree models, it also aggregates structural features, and leaves an account
+    out of its own aggregate.
+    """

@@ -1,0 +1,37 @@
+"""A support vector machine."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sklearn.svm import SVC, LinearSVC
+
+from fad_bench import Task, register
+from fad_bench.core.spec import Positive
+from fad_bench.methods.learner import FeatureLearner
+
+
+@register(
+    "svm",
+    family="feature-learner",
+    fidelity="paper",
+    citation="Cortes and Vapnik, Machine Learning 1995",
+    inductive=True,
+    multiclass=True,
+)
+@dataclass(kw_only=True)
+class SVM(FeatureLearner):
+    """A support vector machine on account and structural features.
+
+    Parameters
+    ----------
+    kernel : `rbf` takes time at least quadratic in the labels; past about 50,000, use `linear`.
+    c : the inverse strength of the penalty.
+    """
+
+    kernel: Literal["rbf", "linear"] = "rbf"
+    c: Positive = 1.0
+
+    def model(self, task: Task) -> Any:
+        if self.kernel == "linear":
+            return LinearSVC(C=self.c, random_state=task.seed)
+        return SVC(C=self.c)

@@ -1,0 +1,1 @@
+"""Floors: what a detector must beat to have learned anything."""

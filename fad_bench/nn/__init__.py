@@ -1,0 +1,1 @@
+"""Sparse operations and their back ends, layers, and the one training loop."""

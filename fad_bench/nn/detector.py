@@ -1,0 +1,149 @@
+"""The base of every detector that trains a network on node labels."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from fad_bench.core.arrays import Array, Matrix
+from fad_bench.core.detector import Detector
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.graph import Graph
+from fad_bench.core.needs import BOTH_SEEDS, Need
+from fad_bench.core.spec import Count, NonNegative, Positive
+from fad_bench.core.task import Labels, Task
+from fad_bench.features.inputs import Inputs, Scaler, input_matrix
+from fad_bench.nn.backends import edges_class
+from fad_bench.nn.classification import Classification, log_odds, with_labels
+from fad_bench.nn.edges import Edges
+from fad_bench.nn.network import Network, Stack, Wrapped
+from fad_bench.nn.training import Objective, seeded, train
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+
+
+@dataclass(kw_only=True)
+class NeuralDetector(Detector):
+    """Trains the module that `network` returns, with Adam and early stopping.
+
+    Parameters
+    ----------
+    hidden : the total width of a hidden layer.
+    patience : epochs without a gain on validation before stopping. The best epoch is kept.
+    inputs : `account` features, `structure`, or `both`. With no features, structure stands in.
+    label_inputs : whether known labels are inputs too. None means only when there are no features.
+    balanced : whether each class weighs the same in the loss.
+    """
+
+    neural = True
+
+    hidden: Count = 64
+    layers: Count = 2
+    dropout: Rate = 0.2
+    epochs: Count = 300
+    patience: Count = 50
+    lr: Positive = 0.01
+    weight_decay: NonNegative = 5e-4
+    inputs: Inputs = "account"
+    label_inputs: bool | None = None
+    standardise: bool = True
+    balanced: bool = True
+
+    @abstractmethod
+    def network(self, n_inputs: int, n_classes: int) -> nn.Module:
+        """A module called as `module(self.structure(graph), x)`, giving logits for every node."""
+
+    def structure(self, graph: Graph) -> Any:
+        """The graph as the network takes it: by default, `Edges` that ignore direction."""
+        return self.edges_(graph.undirected())
+
+    def adapt(self, module: nn.Module) -> Network:
+        return module if isinstance(module, Network) else Wrapped(module)
+
+    def features(self, graph: Graph) -> Matrix:
+        """The inputs, before standardisation."""
+        return input_matrix(graph, self.inputs)
+
+    def takes_labels(self, graph: Graph) -> bool:
+        return graph.features is None if self.label_inputs is None else self.label_inputs
+
+    def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
+        return Classification(
+            self.network_, structure, x, task, balanced=self.balanced, label_scale=self.label_scale_
+        )
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        weights = self.network_.parameters()
+        return torch.optim.Adam(weights, lr=self.lr, weight_decay=self.weight_decay, fused=True)
+
+    def needs(self) -> Collection[Need]:
+        return self.info.needs | BOTH_SEEDS
+
+    def fit(self, task: Task) -> Self:
+        graph, backend = task.graph, edges_class(task)
+        self.edges_: Callable[[Graph], Edges] = lambda links: backend.of(links, task.device)
+        self.device_, self.n_classes_, self.n_nodes_ = task.device, task.n_classes, graph.n_nodes
+        features = self.features(graph)
+        width = features.shape[1]
+        self.scaler_ = Scaler.fit(features) if self.standardise else Scaler.identity(width)
+        shows_labels = self.takes_labels(graph)
+        self.known_ = task.train if shows_labels else Labels()
+        # A mark this large gives the label columns a variance near 1, like the other inputs.
+        scale = (graph.n_nodes * task.n_classes / max(len(task.train), 1)) ** 0.5
+        self.label_scale_ = scale if shows_labels else None
+        with seeded(task):
+            x = torch.from_numpy(self.scaler_(features)).to(task.device)
+            module = self.network(width + shows_labels * task.n_classes, task.n_classes)
+            self.network_ = self.adapt(module).to(task.device)
+            structure = self.structure(graph)
+            if isinstance(structure, Edges):
+                structure.keep_aggregates_of(x)
+            objective, optimiser = self.objective(task, structure, x), self.optimiser()
+            self.epochs_ = train(
+                self.network_, objective, optimiser, epochs=self.epochs, patience=self.patience
+            )
+        return self
+
+    def encode(self, graph: Graph) -> Tensor:
+        """The fitted network's input tensor for a graph."""
+        x = torch.from_numpy(self.scaler_(self.features(graph))).to(self.device_)
+        if self.label_scale_ is None:
+            return x
+        if graph.n_nodes < self.n_nodes_:
+            raise UnmetNeedError(f"{self.info.name} took labels as inputs, so needs their nodes.")
+        return with_labels(x, self.known_, self.n_classes_, self.label_scale_)
+
+    def logits(self, graph: Graph) -> Tensor:
+        with torch.no_grad():
+            return self.network_(self.structure(graph), self.encode(graph)).cpu()
+
+    def score(self, graph: Graph) -> Array:
+        return log_odds(self.logits(graph)).numpy().astype(np.float64)
+
+    def class_scores(self, graph: Graph) -> Array:
+        return self.logits(graph).softmax(dim=1).numpy()
+
+
+@dataclass(kw_only=True)
+class StackedDetector(NeuralDetector):
+    """A network of `layers` layers of one kind, the last of which gives the logits."""
+
+    activation: ClassVar[Callable[..., Tensor]] = staticmethod(torch.relu)
+
+    input_dropout: Rate = 0.0
+
+    @abstractmethod
+    def layer(self, n_in: int, n_out: int, last: bool) -> nn.Module: ...
+
+    def network(self, n_inputs: int, n_classes: int) -> nn.Module:
+        widths = [n_inputs, *[self.hidden] * (self.layers - 1), n_classes]
+        layers = [
+            self.layer(widths[depth], widths[depth + 1], last=depth == self.layers - 1)
+            for depth in range(self.layers)
+        ]
+        return Stack(layers, self.dropout, self.input_dropout, self.activation)

@@ -1,0 +1,89 @@
+"""Graph layers, written once over `Edges`. Each is called as `layer(edges, x)`."""
+
+import torch
+from torch import Tensor, nn
+
+from fad_bench.nn.edges import Edges, Norm
+
+
+def aggregated(edges: Edges, x: Tensor, linear: nn.Linear, norm: Norm) -> Tensor:
+    """linear(aggregate(x)), in whichever order moves less data along the arcs."""
+    if edges.keeps(x) or linear.in_features <= linear.out_features:
+        return linear(edges.aggregate(x, norm))
+    out = edges.aggregate(x @ linear.weight.T, norm)
+    return out if linear.bias is None else out + linear.bias
+
+
+def glorot(n_in: int, n_out: int, *, bias: bool = True) -> nn.Linear:
+    linear = nn.Linear(n_in, n_out, bias=bias)
+    nn.init.xavier_uniform_(linear.weight)
+    if bias:
+        nn.init.zeros_(linear.bias)
+    return linear
+
+
+class DenseLayer(nn.Module):
+    """W x_i + b, ignoring the graph."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.linear = glorot(n_in, n_out)
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        return self.linear(edges.own(x))
+
+
+class GCNLayer(nn.Module):
+    """D^-1/2 (A + I) D^-1/2 X W + b, with D the degrees of A + I."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.linear = glorot(n_in, n_out)
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        return aggregated(edges.looped, x, self.linear, "symmetric")
+
+
+class SAGELayer(nn.Module):
+    """W_self x_i + W_neighbours mean_j x_j + b."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.own = glorot(n_in, n_out)
+        self.neighbours = glorot(n_in, n_out, bias=False)
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        return self.own(edges.own(x)) + aggregated(edges, x, self.neighbours, "mean")
+
+
+class GINLayer(nn.Module):
+    """MLP(x_i + sum_j x_j). Its LayerNorm tames the sums of hubs."""
+
+    def __init__(self, n_in: int, n_out: int, hidden: int) -> None:
+        super().__init__()
+        self.first = nn.Linear(n_in, hidden)
+        self.rest = nn.Sequential(nn.LayerNorm(hidden), nn.ReLU(), nn.Linear(hidden, n_out))
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        return self.rest(aggregated(edges.looped, x, self.first, "sum"))
+
+
+class GATLayer(nn.Module):
+    """sum_j softmax_j(LeakyReLU(a . W x_i + b . W x_j)) W x_j over i and its neighbours, per head.
+
+    The heads, each of width `n_out` / `heads`, are concatenated.
+    """
+
+    def __init__(self, n_in: int, n_out: int, heads: int = 1, slope: float = 0.2) -> None:
+        super().__init__()
+        self.linear = glorot(n_in, n_out, bias=False)
+        self.own = nn.Parameter(nn.init.xavier_uniform_(torch.empty(heads, n_out // heads)))
+        self.other = nn.Parameter(nn.init.xavier_uniform_(torch.empty(heads, n_out // heads)))
+        self.bias = nn.Parameter(torch.zeros(n_out))
+        self.slope = slope
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        projected = self.linear(x)
+        own, other = (projected @ torch.block_diag(*a).T for a in (self.own, self.other))
+        values = projected.unflatten(1, self.own.shape)
+        return edges.looped.attend(edges.own(own), other, values, self.slope).flatten(1) + self.bias

@@ -1,0 +1,68 @@
+"""The one training loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+import torch._dynamo  # optimisers import it on first use, which would be billed to one run
+from torch import Tensor, nn
+
+from fad_bench.core.errors import InputError
+from fad_bench.core.task import BaseTask
+
+
+class Objective(ABC):
+    """What a network is trained for."""
+
+    @abstractmethod
+    def losses(self) -> Iterator[Tensor]:
+        """One epoch's losses. The optimiser steps after each."""
+
+    def validate(self) -> float | None:
+        """How good the present weights are, higher being better, or None with no way to tell."""
+        return None
+
+
+def train(
+    network: nn.Module,
+    objective: Objective,
+    optimiser: torch.optim.Optimizer,
+    *,
+    epochs: int,
+    patience: int | None = None,
+    schedule: torch.optim.lr_scheduler.LRScheduler | None = None,
+) -> int:
+    """Train until `patience` epochs bring no gain, keep the best weights, and count the epochs."""
+    best, best_epoch, best_weights = -float("inf"), 0, None
+    for epoch in range(1, epochs + 1):
+        network.train()
+        for loss in objective.losses():
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+        if schedule is not None:
+            schedule.step()
+        network.eval()
+        quality = objective.validate()
+        if quality is None:
+            continue
+        if quality > best:
+            best, best_epoch = quality, epoch
+            best_weights = {name: value.clone() for name, value in network.state_dict().items()}
+        elif patience is not None and epoch - best_epoch >= patience:
+            break
+    if best_weights is not None:
+        network.load_state_dict(best_weights)
+    return epoch
+
+
+@contextmanager
+def seeded(task: BaseTask) -> Iterator[None]:
+    """Draw PyTorch's randomness from the task's seed, and leave the caller's as it was."""
+    on_gpu = task.device == "cuda"
+    if on_gpu and not torch.cuda.is_available():
+        raise InputError("The device cuda needs a GPU, but PyTorch finds none. Use cpu.")
+    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_gpu else []):
+        torch.manual_seed(int(task.rng("torch").integers(2**62)))
+        yield

@@ -1,0 +1,76 @@
+"""What a report is made of. All text here is plain: each output format escapes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`value` is what a column sorts by. `aside` is shown smaller, as an interval is."""
+
+    text: str
+    value: float = np.nan
+    aside: str = ""
+    best: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.aside}".strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column named "Method" can be searched and filtered. Short formats omit `minor` columns."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    minor: frozenset[str] = frozenset()
+    in_terminal: bool = False
+
+    def short(self) -> "Table":
+        kept = [place for place, name in enumerate(self.columns) if name not in self.minor]
+        rows = [[row[place] for place in kept] for row in self.rows]
+        return Table(self.title, [self.columns[place] for place in kept], rows)
+
+    def is_numeric(self, column: int) -> bool:
+        return any(not np.isnan(row[column].value) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    svg: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Detail that the page shows on a click, and that the short formats leave out."""
+
+    title: str
+    blocks: Sequence[Table | Figure | Note]
+
+
+Block = Table | Figure | Note | Fold
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    badges: Sequence[str] = field(default_factory=tuple)
+
+
+def number(value: float, digits: int = 3, margin: float = np.nan, *, best: bool = False) -> Cell:
+    """A figure, with the half-width of its interval if there is one. NaN gives an empty cell."""
+    if np.isnan(value):
+        return Cell("")
+    aside = "" if np.isnan(margin) else f"± {margin:,.{digits}f}"
+    return Cell(f"{value:,.{digits}f}", float(value), aside, best)

@@ -1,0 +1,154 @@
+"""Seaborn plots as SVG. Lines differ in colour, dash and marker, so none relies on colour."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from fad_bench.report.blocks import Figure
+
+LINES_PER_PANEL = 8
+COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 1, 2, 3, 4, 5, 9, 6)]
+DASHES = ["", (4, 1.5), (1, 1), (5, 1, 1, 1)]
+MARKERS = "osD^vPX*"
+_STYLE = {
+    **sns.axes_style("whitegrid"),
+    **sns.plotting_context("paper", font_scale=1.1),
+    "grid.color": ".92",
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fad-bench",
+    "text.parse_math": False,  # a $ in a user's name is a dollar sign
+    "axes.formatter.use_mathtext": False,
+}
+
+
+class Plot:
+    """Draw on `axes` inside `plot(...)`, and take `figure` after it."""
+
+    axes: Axes
+    figure: Figure
+
+
+@contextmanager
+def plot(caption: str, size: tuple[float, float] = (4.8, 3.9)) -> Iterator[Plot]:
+    with mpl.rc_context(_STYLE):
+        canvas, drawing = Canvas(figsize=size, layout="constrained"), Plot()
+        drawing.axes = canvas.subplots()
+        yield drawing
+        canvas.savefig(
+            buffer := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None}
+        )
+    drawing.figure = Figure(caption, buffer.getvalue())
+
+
+def panels(labels: Sequence[str], families: Mapping[str, str]) -> list[list[str]]:
+    """Share methods among as few panels as stay legible, keeping families together."""
+    order = list(dict.fromkeys(families.get(label) for label in labels))
+    grouped = sorted(labels, key=lambda label: order.index(families.get(label)))
+    count = -(-len(labels) // LINES_PER_PANEL)
+    return [list(part) for part in np.array_split(np.array(grouped, dtype=object), max(count, 1))]
+
+
+def lines(
+    points: pd.DataFrame,
+    caption: str,
+    x_label: str,
+    y_label: str,
+    *,
+    markers: bool = False,
+    **limits: Any,
+) -> Figure:
+    """A line per `label` through its `x` and `y`, in a band of +-`margin` if that is given."""
+    labels = list(dict.fromkeys(points["label"]))
+    colour = dict(zip(labels, COLOURS * len(labels), strict=False))
+    with plot(caption) as drawing:
+        axes = drawing.axes
+        sns.lineplot(
+            points,
+            x="x",
+            y="y",
+            hue="label",
+            style="label",
+            palette=colour,
+            dashes=dict(zip(labels, DASHES * len(labels), strict=False)),
+            markers=markers and dict(zip(labels, MARKERS * len(labels), strict=False)),
+            estimator=None,
+            sort=False,
+            linewidth=1.6,
+            ax=axes,
+        )
+        if "margin" in points:
+            axes.set_ylim(axes.get_ylim())  # a wide band should not squeeze the lines
+            for label, line in points.dropna(subset="margin").groupby("label"):
+                band = line["y"] - line["margin"], line["y"] + line["margin"]
+                axes.fill_between(line["x"], *band, color=colour[label], alpha=0.12, linewidth=0)
+        axes.set(xlabel=x_label, ylabel=y_label, **limits)
+        plain_ticks(axes)
+        legend_below(axes, labels)
+    return drawing.figure
+
+
+def plain_ticks(axes: Axes) -> None:
+    """Write a log axis's ticks as ordinary numbers."""
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+            axis.set_minor_formatter(NullFormatter())
+
+
+def legend_below(axes: Axes, labels: Sequence[str]) -> None:
+    if (legend := axes.get_legend()) is None:
+        return
+    longest = max(map(len, labels))
+    columns = 3 if longest <= 14 else 2 if longest <= 26 else 1
+    names = [label if len(label) <= 60 else f"{label[:28]}…{label[-30:]}" for label in labels]
+    handles = [handle for handle in legend.legend_handles if handle is not None]
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+    legend.remove()
+
+
+def quality_against_time(methods: pd.DataFrame, metric: str, label: str, higher: bool) -> Figure:
+    """Each method is numbered by its rank. Those that nothing faster beats are joined and named."""
+    points = methods.dropna(subset="rank").assign(seconds=lambda m: m["seconds"].clip(lower=1e-4))
+    points = points.sort_values("seconds")
+    signed = points[metric] if higher else -points[metric]
+    front = points[signed == signed.cummax()]
+    caption = f"{label} against time. Numbers are ranks; the line joins the best at each cost."
+    with plot(caption) as drawing:
+        axes, families = drawing.axes, list(dict.fromkeys(points["family"]))
+        axes.step(front["seconds"], front[metric], where="post", color=".7", linewidth=1, zorder=1)
+        palette = (COLOURS * len(families))[: len(families)]
+        style = {"hue": "family", "style": "family", "palette": palette, "s": 45}
+        sns.scatterplot(points, x="seconds", y=metric, ax=axes, **style)
+        for name, point in points.iterrows():
+            on_front = name in front.index
+            axes.annotate(
+                f"{point['rank']:.0f} {name}" if on_front else f"{point['rank']:.0f}",
+                (point["seconds"], point[metric]),
+                xytext=(0, 5) if on_front else (4, -7),
+                textcoords="offset points",
+                ha="center" if on_front else "left",
+                fontsize=7,
+            )
+        axes.set(xscale="log", xlabel="Seconds to fit and score", ylabel=label)
+        axes.margins(0.12, 0.1)
+        plain_ticks(axes)
+        legend_below(axes, families)
+    return drawing.figure
+
+
+def heat_map(grid: pd.DataFrame, caption: str, low: float, high: float) -> Figure:
+    with plot(caption, (4.8, 1.2 + 0.4 * len(grid))) as drawing:
+        style = {"annot": True, "fmt": ".2f", "cmap": "cividis", "cbar": False, "linewidths": 1}
+        sns.heatmap(grid, vmin=low, vmax=high, ax=drawing.axes, **style)
+        drawing.axes.tick_params(axis="y", rotation=0)
+        drawing.axes.grid(False)
+    return drawing.figure

@@ -1,0 +1,89 @@
+"""A leaderboard for each setting."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fad_bench.report.blocks import Block, Cell, Fold, Note, Section, Table, number
+from fad_bench.report.boards import Board, Report
+from fad_bench.report.breakdowns import breakdowns
+from fad_bench.report.curves import curves
+from fad_bench.report.plots import quality_against_time
+
+ORDER = 30
+
+
+def sections(report: Report) -> Iterator[Section]:
+    for board in report.boards:
+        if not board.is_sweep and len(board.ok):
+            yield Section(board.title, list(_blocks(report, board)), badges(board))
+    if points := [board for board in report.boards if board.is_sweep and len(board.ok)]:
+        folds = [Fold(b.title, [leaderboard(b), *breakdowns(report, b)]) for b in points]
+        yield Section("Leaderboards at each point of the sweep", folds)
+
+
+def badges(board: Board) -> list[str]:
+    simulated = ["simulated"] if board.info.get("simulated") else []
+    return simulated + (["sanity check"] if board.info.get("role") == "sanity" else [])
+
+
+def notes(board: Board) -> list[Note]:
+    """What the data is, and what a reader must know about it."""
+    facts = ", ".join(f"{name} {value:,}" for name, value in board.info.get("facts", {}).items())
+    text = " ".join([f"{facts.capitalize()}.", *board.info.get("notes", [])])
+    return [Note(text), *(Note(warning, True) for warning in board.info.get("warnings", []))]
+
+
+def _blocks(report: Report, board: Board) -> Iterator[Block]:
+    yield from notes(board)
+    yield leaderboard(board)
+    if board.methods["rank"].isna().any():
+        yield Note("A method that lacks a result for some seed has no rank.", warning=True)
+    metric = board.metrics[board.metric]
+    if board.methods["rank"].notna().any():
+        yield quality_against_time(
+            board.methods, board.metric, metric.label, metric.higher_is_better
+        )
+    yield from curves(report, board)
+    if tables := list(breakdowns(report, board)):
+        yield Fold("Results by group of accounts", tables)
+
+
+def leaderboard(board: Board) -> Table:
+    """The mean of each metric over the seeds, with its 95% interval."""
+    methods, ranked = board.methods, board.methods.dropna(subset="rank")
+    shown = [name for name in board.metrics if methods[name].notna().any()]
+    shown.sort(key=lambda name: (name != board.metric, not board.metrics[name].headline))
+    metrics = {name: board.metrics[name] for name in shown}
+    best = {
+        n: ranked[n].max() if m.higher_is_better else ranked[n].min() for n, m in metrics.items()
+    }
+    margins, rows = board.margins.to_dict("index"), []
+    for label, row in methods.to_dict("index").items():
+        partial = f"{row['runs']} of {board.n_seeds} seeds" if np.isnan(row["rank"]) else ""
+        rows.append(
+            [
+                number(row["rank"], 0),
+                Cell(label, aside=partial or ("offline" if row["offline"] else "")),
+                *(
+                    number(
+                        row[name], metric.digits, margins[label][name], best=row[name] == best[name]
+                    )
+                    for name, metric in metrics.items()
+                ),
+                number(row["seconds"], 2),
+                number(row["peak_mb"], 0),
+                Cell(row["family"]),
+                Cell(row["fidelity"]),
+            ]
+        )
+    labels = [metric.label for metric in metrics.values()]
+    minor = {m.label for name, m in metrics.items() if not m.headline and name != board.metric}
+    seeds = "one seed" if board.n_seeds == 1 else f"mean ± 95% interval over {board.n_seeds} seeds"
+    return Table(
+        f"{board.title} ({seeds})",
+        ["Rank", "Method", *labels, "Seconds", "Peak MB", "Family", "Fidelity"],
+        rows,
+        minor=frozenset({*minor, "Peak MB", "Family", "Fidelity"}),
+        in_terminal=True,
+    )

@@ -1,0 +1,77 @@
+"""The runs of a sweep, arranged along its varied keys."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fad_bench.core.arrays import Floats
+from fad_bench.report.boards import Board, Report
+from fad_bench.report.statistics import margins
+
+
+@dataclass
+class Sweep:
+    """One dataset as typed. `rows` has each varied key's value in a column of `axis(key)`.
+
+    The first key is the one that curves run along: a numeric one, if there is one. A method that
+    lacks a varied parameter is repeated at each of its values, as a flat line.
+    """
+
+    title: str
+    rows: pd.DataFrame
+    values: dict[str, list[str]]
+    board: Board
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self.values)
+
+    def slices(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The rows for each value of the second key, with a name for it; or else all rows."""
+        if len(self.keys) == 1:
+            yield "", self.rows
+        for key in self.keys[1:]:
+            for value in self.values[key]:
+                yield f"{key}={value}", self.rows[self.rows[axis(key)] == value]
+
+    def means(self, rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+        """`label`, `x`, `y` and `margin`, the best method first. A point lacking a seed is NaN."""
+        key = self.keys[0]
+        grouped = rows.groupby(["typed_label", axis(key)])[metric]
+        mean = grouped.mean().where(grouped.count() == self.rows["seed"].nunique())
+        overall = mean.groupby("typed_label").mean().dropna()
+        order = overall.sort_values(ascending=not self.board.metrics[metric].higher_is_better).index
+        index = pd.MultiIndex.from_product([order, self.values[key]], names=["label", "x"])
+        return pd.DataFrame({"y": mean, "margin": margins(grouped)}).reindex(index).reset_index()
+
+
+def axis(key: str) -> str:
+    return f"varied:{key}"
+
+
+def as_numbers(values: list[str]) -> Floats | None:
+    numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float)
+    return numbers if np.isfinite(numbers).all() else None
+
+
+def sweeps(report: Report) -> Iterator[Sweep]:
+    rows = report.rows
+    for (_, *typed), group in rows.groupby(
+        [rows["track"], *(rows["typed"].str[i] for i in range(3))], sort=False
+    ):
+        seen: dict[str, dict[str, None]] = {}
+        for varied in group["varied"]:
+            for key, value in varied.items():
+                seen.setdefault(key, {})[value] = None
+        if not seen or not (group["status"] == "ok").any():
+            continue
+        values = {}
+        for key in sorted(seen, key=lambda key: as_numbers(list(seen[key])) is None)[:2]:
+            numeric = as_numbers(list(seen[key])) is not None
+            values[key] = every = sorted(seen[key], key=float) if numeric else list(seen[key])
+            others = every if key.startswith("method.") else []
+            found = [[varied[key]] if key in varied else others for varied in group["varied"]]
+            group = group.assign(**{axis(key): found}).explode(axis(key)).dropna(subset=axis(key))
+        yield Sweep(" · ".join(filter(None, typed)), group, values, Board(group))

@@ -1,0 +1,1 @@
+"""Planning runs, executing them in worker processes, and storing their results."""

@@ -1,0 +1,39 @@
+"""Handing a case to the workers through a scratch file, whose arrays they all map read-only."""
+
+import mmap
+import pickle
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import cloudpickle
+
+from fad_bench.core.derived import Memo
+from fad_bench.tracks.base import Case
+
+_ALIGNMENT = 64
+
+
+def write_case(case: Case, folder: Path) -> None:
+    """Write the case without its truth. What workers derive from its graph goes beside it."""
+    folder.mkdir(parents=True)
+    for value in vars(case.task).values():
+        if isinstance(getattr(value, "memo", None), Memo):
+            value.memo.folder = folder
+    buffers: list[pickle.PickleBuffer] = []
+    skeleton = cloudpickle.dumps(replace(case, truth={}, info={}), 5, buffers.append)
+    spans = []
+    with (folder / "arrays").open("wb") as file:
+        for buffer in buffers:
+            spans.append((file.tell(), file.write(buffer.raw())))
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+        file.write(bytes(1))  # an empty file cannot be mapped
+    (folder / "case").write_bytes(pickle.dumps((skeleton, spans)))
+
+
+@lru_cache(maxsize=1)
+def read_case(folder: Path) -> Case:
+    skeleton, spans = pickle.loads((folder / "case").read_bytes())
+    with (folder / "arrays").open("rb") as file:
+        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    return pickle.loads(skeleton, buffers=[mapped[start : start + size] for start, size in spans])

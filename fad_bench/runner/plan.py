@@ -1,0 +1,156 @@
+"""From a suite to the list of runs, with every spec checked before any work starts."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from fad_bench.core.dataset import Dataset
+from fad_bench.core.errors import InputError
+from fad_bench.core.methods import create, expand, lookup, parameter_names
+from fad_bench.core.plugins import load_plugin
+from fad_bench.core.spec import Spec
+from fad_bench.core.task import Backend, Device, backend_for
+from fad_bench.datasets import load
+from fad_bench.runner.suite import Suite
+from fad_bench.tracks.base import get_track
+
+PARTS = ("split", "attack", "method")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """A method as it is to be run. `typed` is its spec before any varied key."""
+
+    typed: str
+    varied: Mapping[str, str]
+    backend: Backend
+    device: Device
+
+    @property
+    def spec(self) -> str:
+        return with_varied(self.typed, self.varied, "method")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """One dataset, setting and seed, and the methods to run on it. Specs are as typed."""
+
+    track: str
+    dataset: load.Source
+    split: str | None
+    attack: str | None
+    test_dataset: load.Source | None
+    varied: Mapping[str, str]
+    seed: int
+    entries: list[Entry] = field(default_factory=list, compare=False)
+
+    @property
+    def source(self) -> load.Source:
+        """The dataset with its varied keys."""
+        if isinstance(self.dataset, Dataset) or not _keys_of(self.varied, "dataset"):
+            return self.dataset
+        return with_varied(str(self.dataset), self.varied, "dataset")
+
+    @property
+    def varied_attack(self) -> str | None:
+        return self.attack and with_varied(self.attack, self.varied, "attack")
+
+
+def with_varied(spec: str, varied: Mapping[str, str], part: str) -> str:
+    keys = _keys_of(varied, part)
+    return str(Spec.parse(spec).updated(keys)) if keys else spec
+
+
+def _keys_of(varied: Mapping[str, Any], part: str) -> dict[str, Any]:
+    """The varied keys of one part. A key with no prefix is the dataset's."""
+    owned = {}
+    for key, value in varied.items():
+        owner, _, name = key.rpartition(".")
+        if owner not in (*PARTS, "dataset", ""):
+            raise InputError(f"Cannot vary {key}: start it with split., attack. or method.")
+        if (owner or "dataset") == part:
+            owned[name.replace("-", "_")] = value
+    return owned
+
+
+def plan(suite: Suite) -> list[Cell]:
+    """The cells of all the suite's grids. A cell that two grids share is listed once."""
+    cells: dict[str, Cell] = {}
+    for grid in suite.grids():
+        entries = _entries(grid)
+        for cell in _cells(grid):
+            identity = repr([id(v) if isinstance(v, Dataset) else v for v in vars(cell).values()])
+            listed = cells.setdefault(identity, cell).entries
+            listed += [entry for entry in entries if entry not in listed]
+    return list(cells.values())
+
+
+def _cells(grid: Suite) -> Iterator[Cell]:
+    if not grid.datasets:
+        raise InputError("Name a dataset with -d. `fad-bench list datasets` shows them.")
+    track = get_track(grid.track)
+    attacks = [None if attack == "none" else attack for attack in grid.attack] or [None]
+    if _keys_of(grid.vary, "attack") and not any(attacks):
+        raise InputError("To vary a key of the attack, name one with --attack.")
+    if track.runs_clean_too and None not in attacks:
+        attacks.insert(0, None)
+    if grid.test_dataset is not None:
+        load.check(grid.test_dataset)
+    for dataset, attack in product(grid.datasets, attacks):
+        if isinstance(dataset, Dataset) and _keys_of(grid.vary, "dataset"):
+            raise InputError("A Dataset object has no keys to vary. Use register_dataset.")
+        left_out = ("method.",) if attack else ("method.", "attack.")
+        keys = {key: values for key, values in grid.vary.items() if not key.startswith(left_out)}
+        for varied, seed in product(_combinations(keys), range(grid.seeds)):
+            cell = Cell(
+                track=grid.track,
+                dataset=dataset,
+                split=grid.split,
+                attack=attack,
+                test_dataset=grid.test_dataset,
+                varied=varied,
+                seed=seed,
+            )
+            if seed == 0:
+                load.check(cell.source)
+                track.check(
+                    cell.split and with_varied(cell.split, varied, "split"), cell.varied_attack
+                )
+            yield cell
+
+
+def _entries(grid: Suite) -> list[Entry]:
+    from_plugins = [name for file in grid.plugins for name in load_plugin(file)]
+    asked = grid.methods or [name for name in from_plugins if lookup(name).track == grid.track]
+    if not asked:
+        raise InputError(
+            "Name a method with -m, or use -m all. `fad-bench list methods` shows them."
+        )
+    specs = [spec for text in asked for spec in expand(text, grid.track)]
+    specs += get_track(grid.track).floors
+    keys = {key: values for key, values in grid.vary.items() if key.startswith("method.")}
+    backend, entries = backend_for(grid.backend, grid.device), []
+    for spec in dict.fromkeys(specs):
+        cls = lookup(Spec.parse(spec).name)
+        if cls.track != grid.track:
+            raise InputError(
+                f"{spec} is a method of the {cls.track} track. Use --track {cls.track}."
+            )
+        takes = {f"method.{name}" for name in parameter_names(spec)}
+        own = {key: values for key, values in keys.items() if key in takes}
+        for varied in _combinations(own):
+            entries.append(Entry(typed=spec, varied=varied, backend=backend, device=grid.device))
+            create(entries[-1].spec)
+    for key, values in keys.items():
+        if not any(key in entry.varied for entry in entries):
+            create(with_varied(specs[0], {key: values[0]}, "method"))  # raises, naming the nearest
+    return entries
+
+
+def _combinations(vary: Mapping[str, list[str]]) -> list[dict[str, str]]:
+    for key, values in vary.items():
+        if not values:
+            raise InputError(f"Give {key} some values, as in {key}=1,2,3.")
+    distinct = map(dict.fromkeys, vary.values())
+    return [dict(zip(vary, values, strict=True)) for values in product(*distinct)]

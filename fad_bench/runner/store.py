@@ -1,0 +1,133 @@
+"""The SQLite store of an output folder: raw arrays by content key, and the latest plan's rows."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from fad_bench.core.arrays import Array, Arrays
+from fad_bench.core.errors import InputError
+
+FILE = "store.sqlite"
+FORMAT_VERSION = 1
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE suite (description TEXT NOT NULL);
+CREATE TABLE cases (key TEXT PRIMARY KEY, truth BLOB NOT NULL);
+CREATE TABLE runs (key TEXT PRIMARY KEY, record TEXT NOT NULL, outputs BLOB NOT NULL);
+CREATE TABLE rows (
+    position INTEGER PRIMARY KEY, description TEXT NOT NULL, case_key TEXT, run_key TEXT,
+    status TEXT NOT NULL, reason TEXT NOT NULL
+);
+CREATE INDEX rows_by_run ON rows (run_key);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class Store:
+    """Each write is one transaction, so a run that is killed loses only unfinished work.
+
+    Only successful runs are kept. They outlive the plan that made them, for any later one to reuse.
+    """
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.path = folder / FILE
+        if not (create or self.path.is_file()):
+            raise InputError(f"{folder} has no {FILE}. Give the output folder of a run.")
+        self._database = sqlite3.connect(self.path, timeout=60)
+        with self._transaction() as database:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version == 0 and create:
+                database.executescript(_SCHEMA)
+            elif version != FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path} has format {version}, and this fad-bench reads {FORMAT_VERSION}. "
+                    "Upgrade fad-bench, or use another folder."
+                )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def begin_plan(self, description: Mapping[str, Any]) -> None:
+        with self._transaction() as database:
+            database.execute("DELETE FROM rows")
+            database.execute("DELETE FROM suite")
+            database.execute("INSERT INTO suite VALUES (?)", [json.dumps(description)])
+
+    def add_rows(self, case_key: str | None, truth: Arrays, rows: list[dict[str, Any]]) -> None:
+        """Add one case's rows, each with its `run_key`, `status` and `reason` among its values."""
+        with self._transaction() as database:
+            if case_key and not self._one("SELECT 1 FROM cases WHERE key = ?", case_key):
+                database.execute("INSERT INTO cases VALUES (?, ?)", [case_key, _pack(truth)])
+            for row in map(dict, rows):
+                state = [row.pop(name) for name in ("run_key", "status", "reason")]
+                values = [json.dumps(row), case_key, *state]
+                database.execute("INSERT INTO rows VALUES (NULL, ?, ?, ?, ?, ?)", values)
+
+    def finish(
+        self, key: str, status: str, reason: str, record: Mapping[str, Any], outputs: Arrays
+    ) -> None:
+        with self._transaction() as database:
+            if status == "ok":
+                values = [key, json.dumps(record, default=repr), _pack(outputs)]
+                database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", values)
+            update = "UPDATE rows SET status = ?, reason = ? WHERE run_key = ?"
+            database.execute(update, [status, reason, key])
+
+    def record(self, key: str) -> dict[str, Any] | None:
+        """A finished run's parameters, time, memory, versions and hardware."""
+        text = self._one("SELECT record FROM runs WHERE key = ?", key)
+        return text and json.loads(text)
+
+    def outputs(self, key: str) -> dict[str, Array]:
+        return _unpack(self._one("SELECT outputs FROM runs WHERE key = ?", key))
+
+    def truth(self, case_key: str) -> dict[str, Array]:
+        return _unpack(self._one("SELECT truth FROM cases WHERE key = ?", case_key))
+
+    def suite(self) -> dict[str, Any]:
+        return json.loads(self._one("SELECT description FROM suite") or "{}")
+
+    def rows(self) -> list[dict[str, Any]]:
+        names = ("case_key", "run_key", "status", "reason")
+        with self._transaction() as database:
+            query = f"SELECT description, {', '.join(names)} FROM rows ORDER BY position"
+            found = database.execute(query).fetchall()
+        return [json.loads(text) | dict(zip(names, state, strict=True)) for text, *state in found]
+
+    def _one(self, query: str, *values: str) -> Any:
+        with self._explained():
+            row = self._database.execute(query, values).fetchone()
+        return row and row[0]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._explained(), self._database:
+            yield self._database
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"Cannot use {self.path}: {error}.") from error
+
+
+def _pack(arrays: Arrays) -> bytes:
+    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def _unpack(blob: bytes) -> dict[str, Array]:
+    with np.load(io.BytesIO(blob), allow_pickle=False) as arrays:
+        return dict(arrays)

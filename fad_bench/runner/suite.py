@@ -1,0 +1,108 @@
+"""A suite: everything that defines a benchmark, from a TOML file, the shell or Python."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from fad_bench.core.errors import InputError, unknown
+from fad_bench.core.spec import Count, Positive, Spec
+from fad_bench.core.task import Backend, Device
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+def _as_text(values: Any) -> list[str]:
+    return [str(v).lower() if isinstance(v, bool) else str(v) for v in _listed(values)]
+
+
+def _named(methods: Any) -> Any:
+    return [getattr(getattr(m, "info", None), "name", m) for m in _listed(methods)]
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_text)]
+
+
+class Suite(BaseModel):
+    """Every method on every dataset, under every attack and varied value, for each seed.
+
+    Each table in `also` adds another such grid, taking this one's settings as its defaults.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    title: str = "Leaderboard"
+    description: str = ""
+    track: str = "accounts"
+    datasets: Annotated[list[Any], BeforeValidator(_listed)] = []
+    methods: Annotated[list[str], BeforeValidator(_named)] = []
+    split: str | None = None
+    attack: Texts = []
+    test_dataset: Any = None
+    seeds: Annotated[int, Field(ge=1, le=10_000)] = 3
+    vary: Annotated[dict[str, Texts], Field(max_length=2)] = {}
+    break_at: Annotated[str, BeforeValidator(str), Field(pattern=r"^(0?\.\d+|\d\d?(\.\d+)?%)$")] = (
+        "0.9"
+    )
+    plugins: Texts = []
+    backend: Backend | None = None
+    device: Device = "cpu"
+    timeout: Positive = 3600
+    jobs: Count | None = None
+    also: list[dict[str, Any]] = []
+
+    def grids(self) -> list["Suite"]:
+        shared = {**dict(self), "also": []}
+        extra = [make_suite(None, **{**shared, **overrides}) for overrides in self.also]
+        return [self, *extra] if self.datasets or not extra else extra
+
+
+def make_suite(file: str | Path | None, **options: Any) -> Suite:
+    """A suite from a file, with any options that are not None in place of the file's."""
+    values = {} if file is None else _read(Path(file))
+    values |= {key: value for key, value in options.items() if value is not None}
+    try:
+        return Suite(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            raise unknown("setting", key, Suite.model_fields) from None
+        hint = "give a score such as 0.9, or a share of the clean one such as 90%"
+        reason = hint if key == "break_at" else problem["msg"]
+        raise InputError(f"{key}: {reason}, got {problem['input']!r}.") from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the suite {file}: {error}") from error
+    for grid in [values, *filter(lambda g: isinstance(g, dict), _listed(values.get("also", [])))]:
+        if "plugins" in grid:
+            grid["plugins"] = [file.parent / str(path) for path in _listed(grid["plugins"])]
+        if "datasets" in grid:
+            grid["datasets"] = [_beside(file, str(spec)) for spec in _listed(grid["datasets"])]
+        if isinstance(grid.get("vary"), dict):
+            grid["vary"] = _dotted(grid["vary"])
+    return values
+
+
+def _beside(file: Path, spec: str) -> str:
+    """A dataset folder written as a path, such as `./mine`, is relative to its suite."""
+    parsed = Spec.parse(spec)
+    return str(Spec(str(file.parent / parsed.name), parsed.options)) if "/" in parsed.name else spec
+
+
+def _dotted(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `split.noise` as a nested table."""
+    flat = {}
+    for key, value in table.items():
+        nested = isinstance(value, dict)
+        flat |= (
+            {f"{key}.{inner}": item for inner, item in value.items()} if nested else {key: value}
+        )
+    return flat

@@ -1,0 +1,55 @@
+"""One run, in a worker process."""
+
+import random
+import sys
+import traceback
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fad_bench.core import methods
+from fad_bench.core.clock import CLOCK
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.threads import thread_count
+from fad_bench.runner.handoff import read_case
+from fad_bench.runner.job import Job, Outcome
+from fad_bench.runner.monitor import Monitor
+from fad_bench.tracks.base import get_track
+
+
+def run_job(job: Job) -> Outcome:
+    try:
+        return _run(job)
+    except UnmetNeedError as error:
+        return Outcome("skipped", str(error))
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        return Outcome("failed", f"{type(error).__name__}: {error} ({place})")
+
+
+def _run(job: Job) -> Outcome:
+    case, track = read_case(job.case_folder), get_track(job.track)
+    case = replace(case, task=replace(case.task, backend=job.backend, device=job.device))
+    methods.created.clear()
+    method = methods.create(job.method)
+    _seed_globals(job.seed)
+    with Monitor(job.timeout, job.alarm) as monitor, CLOCK.bill("run") as bill:
+        outputs = track.execute(method, case)
+    artifacts = {f"artifact:{name}": values for name, values in method.artifacts().items()}
+    record = {
+        "seconds": sum(bill.values()),
+        "peak_mb": monitor.peak_mb,
+        "threads": thread_count(),
+        "uses": sorted(methods.created),
+    }
+    return Outcome("ok", record=record, outputs={**outputs, **artifacts})
+
+
+def _seed_globals(seed: int) -> None:
+    """A plug-in that draws from the global generators is repeatable all the same."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)

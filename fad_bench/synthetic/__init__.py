@@ -1,0 +1,1 @@
+"""Generated data: regions, attack edges, scenarios and attacks."""

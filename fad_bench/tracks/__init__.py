@@ -1,0 +1,1 @@
+"""Each track supplies splits, what a method may see, and metrics."""

@@ -1,0 +1,1 @@
+"""The accounts track: rank every node of a graph."""

@@ -1,0 +1,187 @@
+"""From a labelled dataset to a task, and from a detector's scores to metrics."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fad_bench.core.arrays import Array, Arrays, Ints, generator, inverse
+from fad_bench.core.attack import GraphAttack, create_attack
+from fad_bench.core.clock import CLOCK
+from fad_bench.core.dataset import Dataset, Split
+from fad_bench.core.detector import Detector
+from fad_bench.core.errors import InputError, UnmetNeedError
+from fad_bench.core.graph import Graph
+from fad_bench.core.outputs import checked
+from fad_bench.core.ranking import Ranking
+from fad_bench.core.source import source_digest
+from fad_bench.core.task import FAKE, Task
+from fad_bench.tracks.accounts.anonymise import anonymous, shuffled_task
+from fad_bench.tracks.accounts.metrics import METRICS, binary_metrics, multiclass_metrics
+from fad_bench.tracks.accounts.splits import create_split
+from fad_bench.tracks.base import Case, Setting, Track
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """The graph to score where it is not the fitted one, or the attack that will make it."""
+
+    scored: Graph | None = None
+    has_unseen_nodes: bool = False
+    adaptive: GraphAttack | None = None
+    adaptive_source: str = ""
+    targets: Ints | None = None
+
+
+class Accounts(Track):
+    name = "accounts"
+    floors = ("random", "degree")
+    metrics = METRICS
+    runs_clean_too = True
+
+    def check(self, split: str | None, attack: str | None) -> None:
+        if split:
+            create_split(split)
+        if attack:
+            create_attack(attack, self.name)
+
+    def default_split(self, dataset: Dataset) -> str:
+        return dataset.default_split
+
+    def prepare(self, dataset: Dataset, setting: Setting) -> Case:
+        dataset, split = _split(dataset, setting.split, setting.seed)
+        task = Task(
+            graph=dataset.graph,
+            train=split.train,
+            val=split.val,
+            n_classes=dataset.n_classes,
+            oracles=dataset.oracles,
+            seed=setting.seed,
+        )
+        info = _describe(dataset, task, split)
+        attack = create_attack(setting.attack, self.name) if setting.attack else None
+        if attack and setting.test_dataset:
+            raise InputError("An attack and a test dataset cannot be combined.")
+        if attack:
+            info["attack"] = {"stage": attack.stage, "adaptive": attack.adaptive}
+            info["notes"].append(attack.threat_model)
+        if attack and attack.stage == "poisoning":
+            task = replace(task, graph=attack.perturb(task, split.test))
+
+        order = generator(setting.seed, "shuffle").permutation(task.graph.n_nodes)
+        stage, truth = Stage(), _truth(dataset, split.test, order)
+        if setting.test_dataset:
+            stage, truth = _on_another_graph(dataset, setting)
+            info["facts"]["test"] = len(truth["test"])
+        elif attack and attack.adaptive:
+            source = source_digest(type(attack))
+            stage = Stage(adaptive=attack, adaptive_source=source, targets=np.sort(truth["test"]))
+        elif attack and attack.stage == "evasion":
+            scored = anonymous(attack.perturb(task, split.test), order)
+            stage = Stage(scored=scored, has_unseen_nodes=scored.n_nodes > len(order))
+
+        task = shuffled_task(task, order)
+        natural_share = np.mean(dataset.known().classes == FAKE) if split.balanced else np.nan
+        truth |= {"val_classes": task.val.classes, "fake_share": np.array(natural_share)}
+        return Case(task=task, stage=stage, truth=truth, info=info)
+
+    def admit(self, method: Detector, case: Case) -> None:
+        if case.stage.has_unseen_nodes and not method.info.inductive:
+            raise UnmetNeedError(f"{method.info.name} cannot score accounts it was not fitted on.")
+        method.check(case.task)
+
+    def execute(self, method: Detector, case: Case) -> Arrays:
+        task, stage = case.task, case.stage
+        method.fit(task)
+        fitted, scored = _scores(method, task.graph, task.n_classes), stage.scored
+        if stage.adaptive is not None:
+            with CLOCK.paused():
+                scored = stage.adaptive.perturb(task, stage.targets, method)
+        scores = fitted if scored is None else _scores(method, scored, task.n_classes)
+        return {"scores": scores, "val_scores": fitted[task.val.nodes]}
+
+    def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
+        scores = outputs["scores"][truth["test"]]
+        if scores.ndim == 2:
+            return multiclass_metrics(scores, truth["classes"])
+        return binary_metrics(scores, truth["classes"], threshold(truth, outputs))
+
+
+TRACK = Accounts
+
+
+def threshold(truth: Arrays, outputs: Arrays) -> float:
+    """The one threshold of a run: the best MCC on validation. NaN if that lacks a class."""
+    share = float(truth["fake_share"])
+    validation = Ranking(outputs["val_scores"], truth["val_classes"])
+    return validation.best_threshold(None if np.isnan(share) else share)
+
+
+def _split(dataset: Dataset, spec: str, seed: int) -> tuple[Dataset, Split]:
+    name = dataset.info.name
+    if not len(dataset.known()):
+        raise InputError(f"{name} has no labels. To add fakes to it, use -d sybil:real={name}")
+    splitter = create_split(spec)
+    split = splitter.draw(dataset, seed)
+    if not len(split.test):
+        raise InputError(f"The split {spec} leaves no labelled account of {name} to test on.")
+    return splitter.visible(dataset.finished(split)), split
+
+
+def _on_another_graph(fitted: Dataset, setting: Setting) -> tuple[Stage, dict[str, Array]]:
+    other = setting.test_dataset
+    assert other is not None
+    other, _ = _split(other, setting.split if other.after_split else "unsupervised", setting.seed)
+    same_features = other.graph.feature_names == fitted.graph.feature_names
+    if not same_features or other.class_names != fitted.class_names:
+        raise InputError(
+            f"The test dataset {other.info.name} must have the same features and classes as "
+            f"{fitted.info.name}, in the same order."
+        )
+    order = generator(setting.seed, "shuffle the test graph").permutation(other.graph.n_nodes)
+    stage = Stage(scored=anonymous(other.graph, order), has_unseen_nodes=True)
+    return stage, _truth(other, other.known().nodes, order)
+
+
+def _truth(dataset: Dataset, nodes: Ints, order: Ints) -> dict[str, Array]:
+    test = dataset.known(nodes)
+    truth = {
+        "order": order.astype(np.int32),
+        "test": inverse(order)[test.nodes].astype(np.int32),
+        "classes": test.classes.astype(np.int16),
+        "degree": dataset.graph.undirected().degrees()[test.nodes].astype(np.int32),
+    }
+    if dataset.sensitive is not None:
+        groups, names = pd.factorize(dataset.sensitive[test.nodes], sort=True)
+        truth |= {"group": groups, "group_names": np.array(names, dtype=str)}
+    return truth
+
+
+def _describe(dataset: Dataset, task: Task, split: Split) -> dict[str, Any]:
+    notes = list(dataset.notes)
+    if dataset.graph.features is None:
+        notes.append("There are no account features, so learners get structural ones.")
+    if not len(split.val):
+        notes.append("There are no validation labels, so threshold metrics are empty.")
+    return {
+        "metric": dataset.info.metric,
+        "role": dataset.info.role,
+        "simulated": dataset.info.simulated,
+        "facts": {
+            "nodes": dataset.graph.n_nodes,
+            "edges": dataset.graph.n_edges,
+            "features": dataset.graph.n_features,
+            "train": len(task.train),
+            "validation": len(task.val),
+            "test": len(split.test),
+        },
+        "notes": notes,
+        "warnings": [],
+    }
+
+
+def _scores(method: Detector, graph: Graph, n_classes: int) -> Array:
+    if n_classes == 2:
+        return checked(method.score(graph), (graph.n_nodes,), "score")
+    return checked(method.class_scores(graph), (graph.n_nodes, n_classes), "class_scores")
