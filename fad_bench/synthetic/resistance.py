@@ -19,8 +19,13 @@ ORDINARY_REFUSALS = 0.1  # refused requests per edge within a region
 
 def draw_resistance(n_real: int, share: float, rng: Generator) -> tuple[Array, Floats]:
     """Who refuses fakes, and the noisy estimate of that which a detector may see."""
-    resists, error = rng.random(n_real) < share, rng.random(n_real) ** 3
-    return resists, np.where(resists, 1 - error, error)
+    resists = rng.random(n_real) < share
+    return resists, noisy_estimate(resists, rng)
+
+
+def noisy_estimate(resists: Array, rng: Generator) -> Floats:
+    error = rng.random(len(resists)) ** 3
+    return np.where(resists, 1 - error, error)
 
 
 class Campaign:

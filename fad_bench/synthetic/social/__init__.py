@@ -1,0 +1,1 @@
+"""The account simulator: people and fakes, their links, and what they post."""
