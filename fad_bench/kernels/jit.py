@@ -29,6 +29,10 @@ def vectorised(function: Function) -> Function:
     return njit(parallel=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function)
 
 
+def serial_vectorised(function: Function) -> Function:
+    return njit(fastmath={"reassoc", "contract"}, **_OPTIONS)(function)
+
+
 def inlined(function: Function) -> Function:
     return njit(inline="always", **_OPTIONS)(function)
 
