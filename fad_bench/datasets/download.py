@@ -13,12 +13,16 @@ from typing import IO, Any
 from fad_bench.core.errors import InputError
 from fad_bench.core.folders import atomic, cache_folder, data_folder
 
+GITHUB = "https://raw.githubusercontent.com/"
+SNAP = "https://snap.stanford.edu/data/"
+
 
 @dataclass(frozen=True)
 class RawFile:
     """A file at `path` under the data folder. With no `url`, users must obtain it themselves.
 
-    `sha256` is that of `content_hash`, so it survives recompression.
+    `sha256` is that of `content_hash`, so it survives recompression. Where only `path` ends in
+    `.gz`, the download is compressed as it arrives.
     """
 
     path: str
@@ -54,9 +58,13 @@ class RawFile:
     def _download(self, target: Path) -> None:
         import pooch
 
+        compress = target.suffix == ".gz" and not str(self.url).endswith(".gz")
         try:
-            with _progress_bar(Path(self.path).name) as bar:
-                pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)(self.url, target, None)
+            with (
+                gzip.open(target, "wb") if compress else target.open("wb") as stream,
+                _progress_bar(Path(self.path).name) as bar,
+            ):
+                pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)(self.url, stream, None)
         except OSError as error:  # which includes every error of the HTTP library
             raise InputError(
                 f"Could not download {self.url} ({type(error).__name__}). {self._advice()}"

@@ -1,16 +1,16 @@
-"""Reading PyTorch files without PyTorch, and pickles without running their code."""
+"""Reading PyTorch files without PyTorch, and without running their code."""
 
 import io
-import pickle
 import zipfile
 from collections import OrderedDict
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from fad_bench.core.arrays import Array
 from fad_bench.core.errors import InputError
+from fad_bench.datasets.pickles import MALFORMED, Record, RestrictedUnpickler
 
 _STORAGE_TYPES = {
     "BoolStorage": "?",
@@ -23,26 +23,6 @@ _STORAGE_TYPES = {
     "FloatStorage": "<f4",
     "DoubleStorage": "<f8",
 }
-
-
-class Record:
-    """Stands in for a pickled object: it keeps the attributes, and has no behaviour."""
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.state = state
-
-
-class RestrictedUnpickler(pickle.Unpickler):
-    """Builds only what `allowed` maps a (module, name) pair to."""
-
-    def __init__(self, stream: IO[bytes], allowed: dict[tuple[str, str], Any]) -> None:
-        super().__init__(stream, encoding="latin1")
-        self.allowed = allowed
-
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) not in self.allowed:
-            raise pickle.UnpicklingError(f"it holds {module}.{name}, which is not plain data")
-        return self.allowed[module, name]
 
 
 def _rebuild_tensor(storage: Array, offset: int, shape: Any, strides: Any, *_: Any) -> Array:
@@ -69,13 +49,7 @@ def load_tensors(path: Path) -> Any:
                 return _load_archive(archive)
             with zipfile.ZipFile(io.BytesIO(archive.read(path.stem))) as inner:
                 return _load_archive(inner)
-    except (
-        zipfile.BadZipFile,
-        pickle.UnpicklingError,
-        KeyError,
-        StopIteration,
-        TypeError,
-    ) as error:
+    except (zipfile.BadZipFile, StopIteration, *MALFORMED) as error:
         raise InputError(f"{path} is not a file of PyTorch tensors: {error}") from error
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
-from fad_bench.datasets.download import RawFile
+from fad_bench.datasets.download import GITHUB, RawFile
 
-REPOSITORY = "https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/main/data/"
+REPOSITORY = GITHUB + "yandex-research/heterophilous-graphs/main/data/"
 TOLOKERS = RawFile(
     "tolokers/tolokers.npz",
     REPOSITORY + "tolokers.npz",

@@ -5,12 +5,12 @@ import numpy as np
 from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
 from fad_bench.core.task import UNKNOWN
-from fad_bench.datasets.download import RawFile
+from fad_bench.datasets.download import GITHUB, RawFile
 from fad_bench.datasets.tensors import load_tensors
 
 REDDIT = RawFile(
     "pygod/reddit.pt.zip",
-    "https://raw.githubusercontent.com/pygod-team/data/main/reddit.pt.zip",
+    GITHUB + "pygod-team/data/main/reddit.pt.zip",
     "e91a05acc0b51c892398ab477ee6d3ba9edf254d35643ab8016e0ffd58c74b74",
 )
 N_USERS = 10_000

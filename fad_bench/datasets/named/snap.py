@@ -5,9 +5,8 @@ import pandas as pd
 
 from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
-from fad_bench.datasets.download import RawFile
+from fad_bench.datasets.download import SNAP, RawFile
 
-SNAP = "https://snap.stanford.edu/data/"
 FACEBOOK = RawFile(
     "snap-facebook/facebook_combined.txt.gz",
     SNAP + "facebook_combined.txt.gz",
