@@ -1,7 +1,7 @@
 """What a report is made of. All text here is plain: each output format escapes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Table:
 class Figure:
     caption: str
     svg: str
+    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,14 @@ Block = Table | Figure | Note | Fold
 class Section:
     title: str
     blocks: Sequence[Block]
-    badges: Sequence[str] = field(default_factory=tuple)
+    badges: Sequence[str] = ()
+
+    def standalone(self) -> list[Block]:
+        """The blocks, with each table's title saying which section it is from."""
+        return [
+            replace(b, title=f"{self.title}. {b.title}") if isinstance(b, Table) else b
+            for b in self.blocks
+        ]
 
 
 def number(value: float, digits: int = 3, margin: float = np.nan, *, best: bool = False) -> Cell:

@@ -52,7 +52,7 @@ def markdown_table(table: Table) -> str:
 
 
 def to_latex(sections: Sequence[Section]) -> str:
-    tables = [b.short() for s in sections for b in s.blocks if isinstance(b, Table)]
+    tables = [b.short() for s in sections for b in s.standalone() if isinstance(b, Table)]
     return "\n".join(["% Needs \\usepackage{booktabs}.\n", *map(_latex_table, tables)])
 
 

@@ -12,10 +12,12 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.transforms import Bbox
 
 from fad_bench.report.blocks import Figure
 
 LINES_PER_PANEL = 8
+WIDE = 11  # inches: a figure this wide gets a row of the page to itself
 COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 1, 2, 3, 4, 5, 9, 6)]
 DASHES = ["", (4, 1.5), (1, 1), (5, 1, 1, 1)]
 MARKERS = "osD^vPX*"
@@ -23,6 +25,7 @@ _STYLE = {
     **sns.axes_style("whitegrid"),
     **sns.plotting_context("paper", font_scale=1.1),
     "grid.color": ".92",
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
     "svg.fonttype": "none",
     "svg.hashsalt": "fad-bench",
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
@@ -46,7 +49,7 @@ def plot(caption: str, size: tuple[float, float] = (4.8, 3.9)) -> Iterator[Plot]
         canvas.savefig(
             buffer := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None}
         )
-    drawing.figure = Figure(caption, buffer.getvalue())
+    drawing.figure = Figure(caption, buffer.getvalue(), wide=size[0] >= WIDE)
 
 
 def panels(labels: Sequence[str], families: Mapping[str, str]) -> list[list[str]]:
@@ -116,33 +119,46 @@ def legend_below(axes: Axes, labels: Sequence[str]) -> None:
 
 
 def quality_against_time(methods: pd.DataFrame, metric: str, label: str, higher: bool) -> Figure:
-    """Each method is numbered by its rank. Those that nothing faster beats are joined and named."""
+    """A point per method. Those that nothing faster beats are joined, and named first."""
     points = methods.dropna(subset="rank").assign(seconds=lambda m: m["seconds"].clip(lower=1e-4))
     points = points.sort_values("seconds")
     signed = points[metric] if higher else -points[metric]
-    front = points[signed == signed.cummax()]
-    caption = f"{label} against time. Numbers are ranks; the line joins the best at each cost."
-    with plot(caption) as drawing:
-        axes, families = drawing.axes, list(dict.fromkeys(points["family"]))
+    on_front = signed == signed.cummax()
+    front, families = points[on_front], list(dict.fromkeys(points["family"]))
+    caption = f"{label} against time. The line joins the best method at each cost."
+    with plot(caption, (WIDE, 4.4 + len(points) / 40)) as drawing:
+        axes = drawing.axes
         axes.step(front["seconds"], front[metric], where="post", color=".7", linewidth=1, zorder=1)
         palette = (COLOURS * len(families))[: len(families)]
-        style = {"hue": "family", "style": "family", "palette": palette, "s": 45}
+        style = {"hue": "family", "style": "family", "palette": palette, "s": 50}
         sns.scatterplot(points, x="seconds", y=metric, ax=axes, **style)
-        for name, point in points.iterrows():
-            on_front = name in front.index
-            axes.annotate(
-                f"{point['rank']:.0f} {name}" if on_front else f"{point['rank']:.0f}",
-                (point["seconds"], point[metric]),
-                xytext=(0, 5) if on_front else (4, -7),
-                textcoords="offset points",
-                ha="center" if on_front else "left",
-                fontsize=7,
-            )
         axes.set(xscale="log", xlabel="Seconds to fit and score", ylabel=label)
-        axes.margins(0.12, 0.1)
+        axes.margins(0.08, 0.08)
         plain_ticks(axes)
-        legend_below(axes, families)
+        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
+        ordered = pd.concat([front, points[~on_front].sort_values("rank")])
+        _name_points(axes, list(ordered.index), ordered[["seconds", metric]].to_numpy(float))
     return drawing.figure
+
+
+def _name_points(axes: Axes, names: list[str], positions: np.ndarray) -> None:
+    """Put each name on the first side of its point where it covers nothing, or leave it out."""
+    canvas = axes.get_figure(root=True)
+    assert canvas is not None
+    canvas.draw_without_rendering()
+    centres = axes.transData.transform(positions) * 72 / canvas.dpi
+    taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
+    for name, position, (x, y) in zip(names, positions, centres, strict=True):
+        width, height = 4.3 * len(name), 8
+        sides = [(5, -4), (-5 - width, -4), (-width / 2, 4), (-width / 2, -12), (4, 4), (4, -12)]
+        for right, up in sides:
+            box = Bbox.from_bounds(x + right, y + up, width, height)
+            if not box.count_overlaps(taken):
+                taken.append(box)
+                offset = right + width / 2, up + 1
+                text = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
+                axes.annotate(name, position, offset, **text).set_in_layout(False)
+                break
 
 
 def heat_map(grid: pd.DataFrame, caption: str, low: float, high: float) -> Figure:

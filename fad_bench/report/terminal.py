@@ -11,7 +11,7 @@ from fad_bench.report.blocks import Note, Section, Table
 
 
 def show(sections: Sequence[Section]) -> None:
-    for block in (block for section in sections for block in section.blocks):
+    for block in (block for section in sections for block in section.standalone()):
         if isinstance(block, Table) and block.in_terminal:
             show_table(block.short())
         elif isinstance(block, Note) and block.warning:

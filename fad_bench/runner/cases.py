@@ -32,6 +32,7 @@ class CaseMaker:
             if other is None
             else self._dataset(other, cell.seed + _TEST_SEED_OFFSET),
             seed=cell.seed,
+            device=cell.device,
         )
         tested_on = "" if other is None else f" → {_name(other)}"
         shared = {

@@ -43,6 +43,7 @@ class Cell:
     test_dataset: load.Source | None
     varied: Mapping[str, str]
     seed: int
+    device: Device
     entries: list[Entry] = field(default_factory=list, compare=False)
 
     @property
@@ -111,6 +112,7 @@ def _cells(grid: Suite) -> Iterator[Cell]:
                 test_dataset=grid.test_dataset,
                 varied=varied,
                 seed=seed,
+                device=grid.device,
             )
             if seed == 0:
                 load.check(cell.source)

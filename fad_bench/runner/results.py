@@ -1,5 +1,6 @@
 """A store's latest plan as a table, with metrics derived from the stored arrays."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +24,12 @@ class Results:
         self.suite = store.suite()
         self._store = store
         self._truth = lru_cache(maxsize=16)(store.truth)
-        rows = [self._measured(row) for row in store.rows()]
+        rows, by_case = store.rows(), defaultdict(list)
+        for row in rows:
+            if row["status"] == "ok":
+                by_case[row["case_key"]].append(row)
+        for finished in by_case.values():
+            self._measure(finished)
         self.metrics: dict[str, Metric] = {}
         for track in dict.fromkeys(row["track"] for row in rows):
             self.metrics |= get_track(track).metrics
@@ -40,9 +46,13 @@ class Results:
         """The truth and the raw outputs of a successful run."""
         return self._truth(row["case_key"]), self._store.outputs(row["run_key"])
 
-    def _measured(self, row: dict[str, Any]) -> dict[str, Any]:
-        record = self._store.record(row["run_key"]) if row["status"] == "ok" else None
-        if record is None:
-            return row
-        cost = {"seconds": round(record["seconds"], 5), "peak_mb": round(record["peak_mb"], 1)}
-        return row | cost | get_track(row["track"]).measure(*self.arrays(row)) | {"record": record}
+    def _measure(self, rows: list[dict[str, Any]]) -> None:
+        """Add the cost and the metrics to the successful rows of one case."""
+        track, measured = get_track(rows[0]["track"]), []
+        for row in rows:
+            record = row["record"] = self._store.record(row["run_key"]) or {}
+            row |= {"seconds": round(record["seconds"], 5), "peak_mb": round(record["peak_mb"], 1)}
+            measured.append(track.measure(*self.arrays(row)))
+        track.compare({row["method"]: values for row, values in zip(rows, measured, strict=True)})
+        for row, values in zip(rows, measured, strict=True):
+            row |= values

@@ -10,6 +10,7 @@ from fad_bench.core.arrays import Arrays
 from fad_bench.core.dataset import Dataset
 from fad_bench.core.errors import unknown
 from fad_bench.core.registry import submodules
+from fad_bench.core.task import Device
 
 
 class Metric(NamedTuple):
@@ -27,6 +28,7 @@ class Setting:
     attack: str | None = None
     test_dataset: Dataset | None = None
     seed: int = 0
+    device: Device = "cpu"  # where an attack may compute
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +79,9 @@ class Track(ABC):
     @abstractmethod
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         """The metrics of a stored run. One that is undefined is NaN or left out."""
+
+    def compare(self, measured: Mapping[str, dict[str, float]]) -> None:  # noqa: B027
+        """Add, in place, any metrics that relate the runs on one case, given by method spec."""
 
 
 def get_track(name: str) -> Track:

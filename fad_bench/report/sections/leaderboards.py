@@ -71,7 +71,7 @@ def leaderboard(board: Board) -> Table:
                     )
                     for name, metric in metrics.items()
                 ),
-                number(row["seconds"], 2),
+                number(row["seconds"], 3),
                 number(row["peak_mb"], 0),
                 Cell(row["family"]),
                 Cell(row["fidelity"]),
@@ -79,9 +79,9 @@ def leaderboard(board: Board) -> Table:
         )
     labels = [metric.label for metric in metrics.values()]
     minor = {m.label for name, m in metrics.items() if not m.headline and name != board.metric}
-    seeds = "one seed" if board.n_seeds == 1 else f"mean ± 95% interval over {board.n_seeds} seeds"
+    several = f"Mean and 95% interval over {board.n_seeds} seeds"
     return Table(
-        f"{board.title} ({seeds})",
+        "One seed" if board.n_seeds == 1 else several,
         ["Rank", "Method", *labels, "Seconds", "Peak MB", "Family", "Fidelity"],
         rows,
         minor=frozenset({*minor, "Peak MB", "Family", "Fidelity"}),

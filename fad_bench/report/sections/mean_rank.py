@@ -20,10 +20,10 @@ def sections(report: Report) -> Iterator[Section]:
     for (_, attack), boards in groups.items():
         if len(boards) > 1:
             title = "Mean rank" + (f" under {attack}" if attack else "")
-            yield Section(title, _blocks(title, boards))
+            yield Section(title, _blocks(boards))
 
 
-def _blocks(title: str, boards: list[Board]) -> list[Block]:
+def _blocks(boards: list[Board]) -> list[Block]:
     distinct = len({board.dataset for board in boards}) == len(boards)
     names = [board.dataset if distinct else board.title for board in boards]
     columns = [board.methods.dropna(subset="rank")[board.metric] for board in boards]
@@ -40,6 +40,7 @@ def _blocks(title: str, boards: list[Board]) -> list[Block]:
         for label, rank in mean.items()
     ]
     headers = [f"{name} ({metric.label})" for name, metric in zip(names, metrics, strict=True)]
+    title = "The rank on each dataset's main metric, averaged"
     blocks: list[Block] = [Table(title, ["Method", "Mean rank", *headers], rows, in_terminal=True)]
     everyone = {label for board in boards for label in board.rows["label"]}
     if left_out := sorted(everyone - set(complete.index)):

@@ -62,7 +62,7 @@ def _table(sweep: Sweep, name: str, means: pd.DataFrame) -> Table:
         ]
         for label, line in means.groupby("label", sort=False)
     ]
-    title = ", ".join(filter(None, [f"{metric.label} by {key}", name, sweep.title]))
+    title = ", ".join(filter(None, [f"{metric.label} by {key}", name]))
     return Table(title, ["Method", *sweep.values[key]], rows, in_terminal=True)
 
 
