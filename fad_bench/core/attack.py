@@ -10,7 +10,7 @@ from fad_bench.core.errors import InputError
 from fad_bench.core.graph import Graph
 from fad_bench.core.registry import Registry
 from fad_bench.core.spec import Spec, parameters, resolve
-from fad_bench.core.task import Task
+from fad_bench.core.task import Labels, Task
 
 AttackClass = TypeVar("AttackClass", bound=type["Attack"])
 
@@ -26,6 +26,8 @@ class GraphAttack(Attack, ABC):
     """Changes the graph of the accounts track."""
 
     track = "accounts"
+    uses_model: ClassVar[bool] = False  # whether a trained model guides it
+    owns_fakes: ClassVar[bool] = False  # whether the attacker runs the fake test accounts
 
     @property
     def stage(self) -> Literal["poisoning", "evasion"]:
@@ -37,11 +39,21 @@ class GraphAttack(Attack, ABC):
         """Whether it evades each fitted method in turn, rather than being computed once for all."""
         return False
 
+    @property
+    def kind(self) -> str:
+        """Its stage and what it was computed against, as reports mark it."""
+        origin = "adaptive" if self.adaptive else "transferred" if self.uses_model else "model-free"
+        return f"{self.stage}, {origin}"
+
+    def targets(self, test: Labels) -> Ints:
+        """What `perturb` is told of the test accounts. An attacker knows which ones it runs."""
+        return test.fake_nodes if self.owns_fakes else test.nodes
+
     @abstractmethod
     def perturb(self, task: Task, targets: Ints, victim: Detector | None = None) -> Graph:
         """The attacked graph. It keeps the task's nodes, and may add more after them.
 
-        `targets` are the test nodes, without their labels. Only adaptive attacks get a `victim`.
+        `targets` is what the method of that name returns. Only adaptive attacks get a `victim`.
         """
 
 
