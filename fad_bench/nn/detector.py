@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -17,11 +18,12 @@ from fad_bench.core.graph import Graph
 from fad_bench.core.needs import BOTH_SEEDS, Need
 from fad_bench.core.spec import Count, NonNegative, Positive
 from fad_bench.core.task import Labels, Task
-from fad_bench.features.inputs import Inputs, Scaler, input_matrix
+from fad_bench.features.inputs import Inputs, Scaler, input_matrix, input_names
 from fad_bench.nn.backends import edges_class
 from fad_bench.nn.classification import Classification, log_odds, with_labels
 from fad_bench.nn.edges import Edges
 from fad_bench.nn.network import Network, Stack, Wrapped
+from fad_bench.nn.relations import Structure
 from fad_bench.nn.training import Objective, seeded, train
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -85,29 +87,37 @@ class NeuralDetector(Detector):
         return self.info.needs | BOTH_SEEDS
 
     def fit(self, task: Task) -> Self:
-        graph, backend = task.graph, edges_class(task)
-        self.edges_: Callable[[Graph], Edges] = lambda links: backend.of(links, task.device)
+        features = self.features(task.graph)
+        with seeded(task):
+            self.build(task, features)
+            objective, optimiser = self.objective_on(task, features), self.optimiser()
+            self.epochs_ = train(
+                self.network_, objective, optimiser, epochs=self.epochs, patience=self.patience
+            )
+        return self
+
+    def build(self, task: Task, features: Matrix) -> None:
+        """Fix the inputs' scales, and make the untrained network."""
+        graph, width = task.graph, features.shape[1]
+        self.edges_: Callable[[Graph], Edges] = partial(edges_class(task).of, device=task.device)
         self.device_, self.n_classes_, self.n_nodes_ = task.device, task.n_classes, graph.n_nodes
-        features = self.features(graph)
-        width = features.shape[1]
+        self.input_names_ = input_names(graph, self.inputs)
         self.scaler_ = Scaler.fit(features) if self.standardise else Scaler.identity(width)
         shows_labels = self.takes_labels(graph)
         self.known_ = task.train if shows_labels else Labels()
         # A mark this large gives the label columns a variance near 1, like the other inputs.
         scale = (graph.n_nodes * task.n_classes / max(len(task.train), 1)) ** 0.5
         self.label_scale_ = scale if shows_labels else None
-        with seeded(task):
-            x = torch.from_numpy(self.scaler_(features)).to(task.device)
-            module = self.network(width + shows_labels * task.n_classes, task.n_classes)
-            self.network_ = self.adapt(module).to(task.device)
-            structure = self.structure(graph)
-            if isinstance(structure, Edges):
-                structure.keep_aggregates_of(x)
-            objective, optimiser = self.objective(task, structure, x), self.optimiser()
-            self.epochs_ = train(
-                self.network_, objective, optimiser, epochs=self.epochs, patience=self.patience
-            )
-        return self
+        module = self.network(width + shows_labels * task.n_classes, task.n_classes)
+        self.network_ = self.adapt(module).to(task.device)
+
+    def objective_on(self, task: Task, features: Matrix) -> Objective:
+        """The built network's objective on a task, which may be a part of the fitted one."""
+        x = torch.from_numpy(self.scaler_(features)).to(task.device)
+        structure = self.structure(task.graph)
+        if isinstance(structure, Structure):
+            structure.keep_aggregates_of(x)
+        return self.objective(task, structure, x)
 
     def encode(self, graph: Graph) -> Tensor:
         """The fitted network's input tensor for a graph."""

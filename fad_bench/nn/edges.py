@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fad_bench.core.arrays import Array, Ints
+from fad_bench.core.arrays import Array, Ints, ratio
 from fad_bench.core.graph import Graph
+from fad_bench.kernels.blocks import arcs_of, renumbered
 
 Norm = Literal["sum", "mean", "symmetric"]
 
@@ -19,8 +20,9 @@ class Edges(ABC):
     """Row u lists the nodes that send to u. A back end subclasses this with its own kernels.
 
     Senders and receivers may differ in number, as in a sampled block or a subset of rows; then
-    `receivers` says which sender each row is. `weights`, a value per arc, scales every message
-    and may carry a gradient. Tensors with heads have the shape (nodes or arcs, heads, width).
+    `receivers` says which sender each row is, and `sender_degrees` holds their degrees in the
+    whole graph. `weights`, a value per arc, scales every message and may carry a gradient.
+    Tensors with heads have the shape (nodes or arcs, heads, width).
     """
 
     def __init__(
@@ -30,6 +32,7 @@ class Edges(ABC):
         *,
         n_senders: int | None = None,
         receivers: Tensor | None = None,
+        sender_degrees: Tensor | None = None,
         weights: Tensor | None = None,
         device: str | torch.device = "cpu",
     ) -> None:
@@ -40,7 +43,7 @@ class Edges(ABC):
         self.receivers = receivers
         self.weights = weights
         self.device = torch.device(device)
-        self._whole: Edges = self
+        self._sender_degrees = sender_degrees
         self._kept: tuple[Tensor, dict[Norm, Tensor]] | None = None
         self._scales: dict[Norm, tuple[Tensor | None, Tensor | None]] = {}
 
@@ -112,19 +115,46 @@ class Edges(ABC):
 
     def only_rows(self, nodes: Ints) -> Self:
         """The arcs into `nodes` alone: a last layer need not compute rows that nobody reads."""
-        counts = np.diff(self.indptr)[nodes]
-        indptr = np.concatenate([[0], np.cumsum(counts)])
-        arcs = np.repeat(self.indptr[nodes] - indptr[:-1], counts) + np.arange(indptr[-1])
-        part = type(self)(
+        indptr, arcs = arcs_of(self.indptr, nodes)
+        return type(self)(
             indptr,
             self.indices[arcs],
             n_senders=self.n_senders,
             receivers=self._tensor(nodes),
+            sender_degrees=self.sender_degrees,
             weights=None if self.weights is None else self.weights[self._tensor(arcs)],
             device=self.device,
         )
-        part._whole = self
-        return part
+
+    def weighted(self, weights: Tensor) -> Self:
+        """The same arcs with these weights, which also count in the degrees."""
+        edges = type(self)(self.indptr, self.indices, weights=weights, device=self.device)
+        vars(edges).update(rows=self.rows, senders=self.senders, transposed=self.transposed)
+        return edges
+
+    def block(self, nodes: Ints, fanout: int | None, key: int = 0) -> tuple[Self, Ints]:
+        """Up to `fanout` random arcs into each of `nodes`, and the nodes that this block reads.
+
+        Those start with `nodes`. An arc weighs as many as it stands for, so sums are unbiased.
+        """
+        indptr, arcs = arcs_of(self.indptr, nodes, fanout, key)
+        senders, indices = renumbered(nodes, self.indices[arcs], self.n_senders)
+        weights = None if self.weights is None else self.weights[self._tensor(arcs)]
+        drawn, degrees = np.diff(indptr), self.indptr[nodes + 1] - self.indptr[nodes]
+        if (drawn < degrees).any():
+            shares = np.repeat(ratio(degrees, drawn), drawn).astype(np.float32)
+            stands_for = torch.from_numpy(shares).to(self.device)
+            weights = stands_for if weights is None else weights * stands_for
+        block = type(self)(
+            indptr,
+            indices,
+            n_senders=len(senders),
+            receivers=torch.arange(len(nodes), device=self.device),
+            sender_degrees=self.degrees[self._tensor(senders)],
+            weights=weights,
+            device=self.device,
+        )
+        return block, senders
 
     @cached_property
     def looped(self) -> Self:
@@ -140,10 +170,10 @@ class Edges(ABC):
             np.insert(self.indices, starts, selves),
             n_senders=self.n_senders,
             receivers=self.receivers,
+            sender_degrees=None if self.receivers is None else self.sender_degrees + 1,
             weights=weights,
             device=self.device,
         )
-        looped._whole = looped if self._whole is self else self._whole.looped
         looped._kept = None if self._kept is None else (self._kept[0], {})
         return looped
 
@@ -163,6 +193,10 @@ class Edges(ABC):
             return self._tensor(np.diff(self.indptr)).float()
         return self.weights.new_zeros(self.n_rows).index_add(0, self.rows, self.weights)
 
+    @property
+    def sender_degrees(self) -> Tensor:
+        return self.degrees if self._sender_degrees is None else self._sender_degrees
+
     @cached_property
     def transposed(self) -> tuple[Array, Array, Array]:
         """The rows by sender, as `indptr` and `indices`, with each arc's original position."""
@@ -174,18 +208,18 @@ class Edges(ABC):
 
     def _scale(self, norm: Norm) -> tuple[Tensor | None, Tensor | None]:
         if norm not in self._scales:
-            degrees = self._whole.degrees[:, None]
-            degrees = torch.where(degrees > 0, degrees, 1.0)
             if norm == "symmetric":
-                self._scales[norm] = self.own(degrees.rsqrt()), degrees.rsqrt()
+                roots = _divisors(self.sender_degrees).rsqrt()
+                self._scales[norm] = self.own(roots), roots
             elif norm == "mean":
-                self._scales[norm] = (
-                    1 / torch.where(self.degrees > 0, self.degrees, 1)[:, None],
-                    None,
-                )
+                self._scales[norm] = 1 / _divisors(self.degrees), None
             else:
                 self._scales[norm] = None, None
         return self._scales[norm]
 
     def _tensor(self, numbers: Ints) -> Tensor:
         return torch.tensor(numbers, dtype=torch.int64, device=self.device)
+
+
+def _divisors(degrees: Tensor) -> Tensor:
+    return torch.where(degrees > 0, degrees, 1.0)[:, None]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from fad_bench.core.arrays import Ints
-from fad_bench.nn.edges import Edges
+from fad_bench.nn.relations import Structure
 
 
 class Network(nn.Module):
@@ -48,7 +48,10 @@ class Wrapped(Network):
 
 
 class Stack(Network):
-    """Layers in a row, with an activation and dropout between them."""
+    """Layers in a row, with an activation and dropout between them.
+
+    `encoder` comes before the layers and `decoder` after them. Both see one node at a time.
+    """
 
     def __init__(
         self,
@@ -56,22 +59,33 @@ class Stack(Network):
         dropout: float,
         input_dropout: float = 0.0,
         activation: Callable[[Tensor], Tensor] = torch.relu,
+        *,
+        encoder: nn.Module | None = None,
+        decoder: nn.Module | None = None,
     ) -> None:
         super().__init__()
         self.layers = nn.ModuleList(layers)
+        self.encoder, self.decoder = encoder or nn.Identity(), decoder or nn.Identity()
         self.rates = [input_dropout] + [dropout] * (len(layers) - 1)
         self.activation = activation
         self.shared = int(len(layers) > 1 and input_dropout == 0)  # layers in the stem
 
-    def stem(self, graph: Edges, x: Tensor) -> Tensor:
-        return self.activation(self.layers[0](graph, x)) if self.shared else x
-
-    def head(self, graph: Edges, hidden: Tensor, last: Edges | None = None) -> Tensor:
-        for depth in range(self.shared, len(self.layers) - 1):
+    def step(self, depth: int, graph: Structure, hidden: Tensor) -> Tensor:
+        """One layer, with the dropout before it and the activation or decoder after it."""
+        if self.rates[depth]:
             hidden = graph.dropout(hidden, self.rates[depth], self.training)
-            hidden = self.activation(self.layers[depth](graph, hidden))
-        return self.layers[-1](last or graph, graph.dropout(hidden, self.rates[-1], self.training))
+        hidden = self.layers[depth](graph, hidden)
+        return self.decoder(hidden) if depth == len(self.layers) - 1 else self.activation(hidden)
 
-    def head_for(self, graph: Edges, nodes: Ints) -> Callable[[Tensor], Tensor]:
+    def stem(self, graph: Structure, x: Tensor) -> Tensor:
+        return self.step(0, graph, self.encoder(x)) if self.shared else x
+
+    def head(self, graph: Structure, hidden: Tensor, last: Structure | None = None) -> Tensor:
+        hidden = hidden if self.shared else self.encoder(hidden)
+        for depth in range(self.shared, len(self.layers) - 1):
+            hidden = self.step(depth, graph, hidden)
+        return self.step(len(self.layers) - 1, last or graph, hidden)
+
+    def head_for(self, graph: Structure, nodes: Ints) -> Callable[[Tensor], Tensor]:
         last = graph.only_rows(nodes)
         return lambda hidden: self.head(graph, hidden, last)

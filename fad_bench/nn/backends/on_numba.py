@@ -135,7 +135,8 @@ class _Attend(torch.autograd.Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
         (gradient,), (values, out, below) = gradients, ctx.saved_tensors
         own, other = ctx.factors
-        total = np.maximum(ctx.totals[0] + ctx.totals[1], 1e-300)
+        total = ctx.totals[0] + ctx.totals[1]
+        total[total == 0] = 1  # a row with no arcs
         centre = (gradient * out).sum(-1)
         share_below = torch.from_numpy(ctx.totals[1] / total).float()
         of_own = (ctx.slope - 1) * ((gradient * below).sum(-1) - centre * share_below)

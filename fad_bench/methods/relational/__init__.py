@@ -1,0 +1,1 @@
+"""Networks for several relations or node types."""

@@ -1,0 +1,40 @@
+"""BotRGCN: an account encoder, then relational convolutions."""
+
+from dataclasses import dataclass
+
+from torch import nn
+
+from fad_bench import register
+from fad_bench.nn.encoder import perceptron
+from fad_bench.nn.network import Stack
+from fad_bench.nn.relational import RelationalDetector
+from fad_bench.nn.relational_layers import RGCNLayer
+
+
+@register(
+    "botrgcn",
+    family="relational",
+    fidelity="paper",
+    citation="Feng, Wan, Wang and Luo, ASONAM 2021",
+    inductive=True,
+    multiclass=True,
+)
+@dataclass(kw_only=True)
+class BotRGCN(RelationalDetector):
+    r"""Encode each account's text and profile, then mix it with each relation's neighbours.
+
+    .. math:: h_i' = W_0 h_i + \sum_r \mathrm{mean}_{j \in N_r(i)} W_r h_j + b
+
+    As in the authors' code, one convolution is applied `layers` times, with no activation between.
+    A directed graph gives the paper's two relations, follower and following, and an undirected
+    graph with one relation runs on that. Profile numbers and flags share one block of the encoder.
+    """
+
+    def network(self, n_inputs: int, n_classes: int) -> nn.Module:
+        return Stack(
+            [RGCNLayer(self.hidden, self.hidden, len(self.kinds_))] * self.layers,
+            self.dropout,
+            activation=nn.Identity(),
+            encoder=self.encoder(n_inputs),
+            decoder=perceptron(self.hidden, self.hidden, n_classes),
+        )
