@@ -1,0 +1,1 @@
+"""What the adversarial attacks share: edge flips, surrogates, gradients and a cache."""

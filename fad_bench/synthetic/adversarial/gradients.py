@@ -1,0 +1,126 @@
+"""A fitted detector's logits, as differentiable functions of its edges or its features."""
+
+import inspect
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fad_bench.core.arrays import Floats, Ints, Matrix
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.graph import Graph
+from fad_bench.methods.structure_aware.sparsegnn import SparseGNN
+from fad_bench.nn.classification import log_odds
+from fad_bench.nn.detector import NeuralDetector
+from fad_bench.nn.edges import Edges
+from fad_bench.synthetic.adversarial.flips import flipped, is_linked, position_in
+from fad_bench.synthetic.pairs import unordered
+
+ArcWeights = Callable[[Graph], Tensor]
+
+
+class Relaxed:
+    """A detector on a graph in which pairs of accounts are partly flipped.
+
+    Inputs derived from the edges, such as SparseGNN's descriptors, stay those of the clean graph.
+    A detector of any kind can take part by defining `weighted_logits(links, weights)`, which gets
+    an undirected graph and a tensor with a weight per arc.
+    """
+
+    def __init__(self, detector: Any, graph: Graph) -> None:
+        self.detector, self.graph = detector, graph
+        self.has_hook = hasattr(detector, "weighted_logits")
+        if not self.has_hook:
+            self.network, self.graph = _network_of(detector, graph, "edges")
+            self.x = self.network.encode(self.graph)
+
+    def logits(self, pairs: Ints, amounts: Tensor) -> Tensor:
+        """With each of the ascending `pairs` flipped by an amount from 0 to 1."""
+        linked, position = is_linked(self.graph, pairs), position_in(pairs)
+        strengths = torch.where(torch.from_numpy(linked), 1 - amounts, amounts)
+        strengths = torch.cat([strengths, torch.ones(1)])
+
+        def weights(links: Graph) -> Tensor:
+            places = position(unordered(links.sources(), links.indices))
+            return strengths.index_select(0, torch.from_numpy(places))
+
+        return self._weighted(flipped(self.graph, pairs[~linked]), weights).cpu()
+
+    def exact(self, graph: Graph) -> Tensor:
+        """The logits on a graph with whole edges, from which everything is derived afresh."""
+        with torch.no_grad():
+            if self.has_hook:
+                return self._weighted(graph, lambda links: torch.ones(len(links.indices))).cpu()
+            network, seen = _network_of(self.detector, graph, "edges")
+            return network.logits(seen)
+
+    def check(self, pairs: Ints, clean: Tensor) -> None:
+        """Refuse a detector to which an edge of weight 0 differs from no edge, or from any edge.
+
+        Its gradient would mislead the attack, and so make the detector look robust.
+        """
+        amounts = torch.zeros(len(pairs), requires_grad=True)
+        logits = self.logits(pairs, amounts)
+        faithful = logits.requires_grad and torch.allclose(logits, clean, rtol=1e-2, atol=1e-2)
+        if not faithful or torch.autograd.grad(logits.sum(), amounts, allow_unused=True)[0] is None:
+            raise _no_gradient(self.detector, "edges")
+
+    def _weighted(self, graph: Graph, weights: ArcWeights) -> Tensor:
+        links = graph.undirected()
+        if self.has_hook:
+            return self.detector.weighted_logits(links, weights(links))
+        if self.network.library is None:
+            return self.network.network_(self._weighted_structure(graph, weights), self.x)
+
+        module: Any = getattr(self.network.network_, "module", self.network.network_)
+        if "edge_weight" not in inspect.signature(module.forward).parameters:
+            raise _no_gradient(self.detector, "edges")
+        structure, per_arc = self.network.structure(graph), weights(links).to(self.x.device)
+        if self.network.library == "pyg":
+            return module(self.x, structure, edge_weight=per_arc)
+        self_loops = per_arc.new_ones(graph.n_nodes)
+        return module(structure, self.x, edge_weight=torch.cat([per_arc, self_loops]))
+
+    def _weighted_structure(self, graph: Graph, weights: ArcWeights) -> Any:
+        def weighted_edges(links: Graph) -> Edges:
+            edges = self.network.edges_(links)
+            edges.weights = weights(links).to(edges.device)
+            return edges
+
+        stand_in = copy(self.network)
+        stand_in.edges_ = weighted_edges
+        return stand_in.structure(graph)
+
+
+def suspicion(
+    detector: Any, graph: Graph, loss: Callable[[Tensor], Tensor]
+) -> tuple[Floats, Matrix]:
+    """Each account's log-odds of being fake, and the gradient of `loss` of those in the features."""
+    network, seen = _network_of(detector, graph, "account features")
+    width = graph.n_features
+    assert graph.features is not None
+    if not np.array_equal(network.features(seen)[:, :width], graph.features, equal_nan=True):
+        raise _no_gradient(detector, "account features")
+    x = network.encode(seen).requires_grad_()
+    odds = log_odds(network.network_(network.structure(seen), x)).cpu()
+    (gradient,) = torch.autograd.grad(loss(odds), x)
+    return odds.detach().numpy(), gradient[:, :width].cpu().numpy() * network.scaler_.factor[:width]
+
+
+def _network_of(detector: Any, graph: Graph, part: str) -> tuple[NeuralDetector, Graph]:
+    """The network that gives a detector's scores, and the graph as that network gets it."""
+    if isinstance(detector, SparseGNN):
+        return detector.backbone_, detector.described(graph)
+    if isinstance(detector, NeuralDetector) and type(detector).score is NeuralDetector.score:
+        return detector, graph
+    raise _no_gradient(detector, part)
+
+
+def _no_gradient(detector: Any, part: str) -> UnmetNeedError:
+    return UnmetNeedError(
+        f"{detector.info.name} gives no gradient in its {part} for an attack to follow. "
+        "It can face an attack that is transferred from a surrogate such as gcn."
+    )
