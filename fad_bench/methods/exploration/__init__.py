@@ -1,0 +1,1 @@
+"""Strategies that search a hidden graph, one query at a time."""

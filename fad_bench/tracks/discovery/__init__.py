@@ -1,0 +1,1 @@
+"""The discovery track: finding targets in a graph that must be queried."""
