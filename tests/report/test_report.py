@@ -1,0 +1,104 @@
+"""The report's files, and its page in a real browser."""
+
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+from fad_bench import Detector, load_dataset, register, run
+from fad_bench.core.dataset import DatasetInfo
+from fad_bench.runner.results import COLUMNS
+from fad_bench.tracks.accounts.metrics import METRICS
+from tests.support import fad_bench, require
+
+MARKUP = "=<img src=x onerror=alert(1)> | $a_b$ & 100%"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    @register("flaky")
+    class Flaky(Detector):
+        def fit(self, task):
+            if task.seed == 1:
+                raise ValueError(MARKUP)
+            return self
+
+        def score(self, graph):
+            return graph.degrees()
+
+    out = tmp_path_factory.mktemp("report")
+    named = replace(load_dataset("social:nodes=300"), info=DatasetInfo(name=MARKUP))
+    datasets, methods = [named, "social:nodes=400"], ["sybilscar", "sybilwalk", "flaky"]
+    run(datasets=datasets, methods=methods, seeds=3, out=out, jobs=1)
+    return out
+
+
+def test_tables_hold_the_right_figures_and_plain_text(folder):
+    table = pd.read_csv(folder / "results.csv")
+    assert list(table) == [*COLUMNS, *METRICS]
+    assert table["dataset"][0] == "'" + MARKUP
+    auc = table.query("method == 'sybilscar' and dataset == 'social:nodes=400'")["auc"]
+    margin = stats.t.interval(0.95, 2, scale=stats.sem(auc))[1]
+    markdown, latex = ((folder / f"leaderboard.{kind}").read_text() for kind in ("md", "tex"))
+    assert f"{auc.mean():.3f} ± {margin:.3f}" in markdown.replace("**", "")
+    assert "|  | flaky 2 of 3 seeds |" in markdown
+    assert "lack of a full set of results: flaky" in markdown
+    assert r"=\<img src=x onerror=alert(1)\> \| \$a_b\$ \& 100%" in markdown
+    assert r"\textbar{} \$a\_b\$ \& 100\%" in latex
+    assert r"\toprule" in latex
+
+
+def test_the_page_works_offline_in_chromium(folder):
+    from playwright.sync_api import sync_playwright
+
+    require(shutil.which("chromium"), "needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        surprises = []
+        page.on(
+            "request", lambda r: r.url.startswith(("file:", "data:")) or surprises.append(r.url)
+        )
+        page.on("pageerror", lambda error: surprises.append(error))
+        page.on("dialog", lambda dialog: surprises.append(dialog.message))
+        page.goto((folder / "index.html").as_uri())
+        board = page.locator("section", has=page.locator("h2", has_text=MARKUP)).first
+        table = board.locator("table").first
+
+        def column(position):
+            cells = table.locator(f"tbody tr:visible td:nth-child({position})").all_inner_texts()
+            return [text.split()[0] for text in cells]
+
+        table.get_by_role("button", name="AUPRC").click()
+        assert column(4) == sorted(column(4), reverse=True)
+        table.get_by_role("button", name="Method").click()
+        assert column(2) == ["degree", "flaky", "random", "sybilscar", "sybilwalk"]
+        page.get_by_label("Family").select_option("floor")
+        assert column(2) == ["degree", "random"]
+        page.get_by_label("Search methods").fill("RAND")
+        assert column(2) == ["random"]
+        board.get_by_text("Results by group").click()
+        assert board.get_by_text("AUC by sensitive attribute").is_visible()
+        assert board.get_by_text("AUC by number of neighbours").is_visible()
+        assert page.locator(".badge", has_text="simulated").count() == 1
+        assert page.evaluate("document.images.length >= 6")
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        page.set_viewport_size({"width": 380, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+        assert surprises == []
+
+
+def test_stress_gives_curves_breaking_points_and_heat_maps(tmp_path):
+    sweep = ["--vary", "attack=random,triadic", "--vary", "attack_edges=10,300,3000"]
+    options = ["--split", "known:budget=20", "--seeds", 2, "--jobs", 1, "-o", tmp_path]
+    output = fad_bench("stress", "-d", "sybil:real_nodes=200", "-m", "sybilscar", *sweep, *options)
+    table = pd.read_csv(tmp_path / "results.csv").query("method == 'sybilscar'")
+    auc = table.groupby("dataset")["auc"].mean()
+    assert auc["sybil:real_nodes=200,attack=random,attack_edges=300"] > 0.9
+    assert auc["sybil:real_nodes=200,attack=random,attack_edges=3000"] < 0.9
+    row = next(line for line in output.splitlines() if line.startswith("sybilscar"))
+    assert 300 < float(row.split()[1].replace(",", "")) < 3000
+    page = (tmp_path / "index.html").read_text()
+    assert "AUC against attack_edges, attack=triadic" in page
+    assert "sybilscar: mean AUC" in page
