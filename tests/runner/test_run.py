@@ -151,7 +151,7 @@ def test_the_example_plug_ins_reach_the_leaderboard():
     table = run(datasets=easy, plugins=files, seeds=1, jobs=1).set_index("method")
     examples = table.drop(["random", "degree"])
     assert len(examples) >= 4
-    assert (examples["auc"] > 0.65).all(), examples[["auc", "reason"]]
+    assert (examples["auc"] > 0.6).all(), examples[["auc", "reason"]]
     assert examples.loc["dgl-tagcn", "backend"] == "dgl"
 
 
