@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args
 from fad_bench.core.detector import Fidelity, Method, MethodInfo
 from fad_bench.core.errors import InputError, unknown
 from fad_bench.core.needs import Need
+from fad_bench.core.presets import with_preset
 from fad_bench.core.registry import Registry, submodules
 from fad_bench.core.spec import Spec, parameters, resolve
 
@@ -96,6 +97,7 @@ def resolve_method(spec: str | Spec) -> tuple[type[Any], dict[str, Any]]:
     spec = Spec.parse(spec)
     cls = lookup(spec.name)
     known = parameters(cls)
+    spec = with_preset(spec, None if cls.forwards_to else known)
     if cls.forwards_to is None:
         return cls, resolve(spec, known)
     own = {key: value for key, value in spec.options.items() if key in known}

@@ -23,8 +23,12 @@ def sections(report: Report) -> Iterator[Section]:
 
 
 def badges(board: Board) -> list[str]:
-    simulated = ["simulated"] if board.info.get("simulated") else []
-    return simulated + (["sanity check"] if board.info.get("role") == "sanity" else [])
+    marks = [
+        "simulated" if board.info.get("simulated") else None,
+        "sanity check" if board.info.get("role") == "sanity" else None,
+        board.info.get("attack", {}).get("kind"),
+    ]
+    return list(filter(None, marks))
 
 
 def notes(board: Board) -> list[Note]:
