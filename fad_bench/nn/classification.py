@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fad_bench.core.arrays import Array
 from fad_bench.core.ranking import Ranking
 from fad_bench.core.task import Labels, Task
 from fad_bench.nn.network import Network
@@ -22,6 +23,38 @@ def with_labels(x: Tensor, labels: Labels, n_classes: int, scale: float = 1.0) -
     marks = x.new_zeros(len(x), n_classes)
     marks[torch.tensor(labels.nodes), torch.tensor(labels.classes)] = scale
     return torch.cat([x, marks], dim=1)
+
+
+def random_half(count: int, rng: np.random.Generator) -> Array:
+    """A mask of the training labels to show as inputs. The loss is taken on the others."""
+    return rng.permutation(count) < count // 2
+
+
+class Targets:
+    """Labels to compare logits with. With `balanced`, each class weighs the same."""
+
+    def __init__(self, labels: Labels, balanced: bool, device: str | torch.device) -> None:
+        weights = labels.balanced_weights() if balanced else np.ones(len(labels))
+        self.labels, self.classes = labels, torch.tensor(labels.classes, device=device)
+        self.weights = torch.tensor(weights, dtype=torch.float32, device=device)
+
+    def loss(self, logits: Tensor, counted: Tensor | None = None) -> Tensor:
+        """The cross-entropy of a row of logits per label, over those that `counted` marks."""
+        weights = self.weights if counted is None else self.weights * counted
+        return _cross_entropy(logits, self.classes, weights)
+
+    def loss_on(self, rows: Array, logits: Tensor) -> Tensor:
+        """The cross-entropy of a batch, which holds these rows of the labels."""
+        return _cross_entropy(logits, self.classes[rows], self.weights[rows])
+
+    def quality(self, logits: Tensor) -> float:
+        """What training stops on. Higher is better."""
+        if logits.shape[1] > 2:
+            accuracy = float((logits.argmax(dim=1) == self.classes).float().mean())
+            return accuracy - 1e-6 * float(self.loss(logits))
+        if self.labels.counts().min() >= ENOUGH_FOR_AUC:
+            return Ranking(log_odds(logits).cpu().numpy(), self.labels.classes).auc()
+        return -float(self.loss(logits))
 
 
 class Classification(Objective):
@@ -42,24 +75,28 @@ class Classification(Objective):
         label_scale: float | None,
     ) -> None:
         self.network, self.graph, self.x, self.task = network, graph, x, task
-        self.balanced, self.label_scale = balanced, label_scale
+        self.label_scale = label_scale
         self.train_head = network.head_for(graph, task.train.nodes)
         self.val_head = network.head_for(graph, task.val.nodes) if len(task.val) else None
-        self.train_targets, self.val_targets = self._targets(task.train), self._targets(task.val)
+        self.train_targets = Targets(task.train, balanced, x.device)
+        self.val_targets = Targets(task.val, balanced, x.device)
         self.rng = task.rng("hidden labels")
         self._hidden: Any = None
 
+    def loss(self, hidden: Any, counted: Tensor | None) -> Tensor:
+        """The loss from the stem's output, over the training labels that `counted` marks."""
+        return self.train_targets.loss(self.train_head(hidden), counted)
+
     def losses(self) -> Iterator[Tensor]:
-        classes, weights = self.train_targets
+        hidden, self._hidden = self._hidden, None
+        x, counted = self.x, None
         if self.label_scale is not None:
-            train = self.task.train
-            shown = self.rng.permutation(len(train)) < len(train) // 2
-            x = with_labels(self.x, train[shown], self.task.n_classes, 2 * self.label_scale)
-            weights = weights * torch.from_numpy(~shown).to(weights.device)
+            shown = random_half(len(self.task.train), self.rng)
+            x = with_labels(x, self.task.train[shown], self.task.n_classes, 2 * self.label_scale)
+            counted = torch.from_numpy(~shown).to(x.device)
+        if hidden is None:
             hidden = self.network.stem(self.graph, x)
-        else:
-            hidden = self.network.stem(self.graph, self.x) if self._hidden is None else self._hidden
-        yield _cross_entropy(self.train_head(hidden), classes, weights) + self.network.penalty()
+        yield self.loss(hidden, counted) + self.network.penalty()
 
     def validate(self) -> float | None:
         if self.val_head is None:
@@ -71,18 +108,7 @@ class Classification(Objective):
             if self.label_scale is not None:
                 x = with_labels(self.x, task.train, task.n_classes, self.label_scale)
                 hidden = self.network.stem(self.graph, x)
-            logits = self.val_head(hidden)
-        if task.n_classes == 2 and task.val.counts().min() >= ENOUGH_FOR_AUC:
-            return Ranking(log_odds(logits).cpu().numpy(), task.val.classes).auc()
-        classes, weights = self.val_targets
-        loss = float(_cross_entropy(logits, classes, weights))
-        if task.n_classes == 2:
-            return -loss
-        return float((logits.argmax(dim=1) == classes).float().mean()) - 1e-6 * loss
-
-    def _targets(self, labels: Labels) -> tuple[Tensor, Tensor]:
-        weights = labels.balanced_weights() if self.balanced else np.ones(len(labels))
-        return torch.tensor(labels.classes, device=self.x.device), self.x.new_tensor(weights)
+            return self.val_targets.quality(self.val_head(hidden))
 
 
 def log_odds(logits: Tensor) -> Tensor:
@@ -94,4 +120,4 @@ def log_odds(logits: Tensor) -> Tensor:
 def _cross_entropy(logits: Tensor, classes: Tensor, weights: Tensor) -> Tensor:
     # With classes as the leading axis, softmax vectorises over nodes rather than two columns.
     losses = functional.cross_entropy(logits.T[None], classes[None], reduction="none")
-    return losses[0] @ weights / weights.sum()
+    return losses[0] @ weights / weights.sum().clamp_min(1e-12)

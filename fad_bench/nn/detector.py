@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from fad_bench.core.arrays import Array, Matrix
 from fad_bench.core.detector import Detector
-from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.errors import InputError, UnmetNeedError
 from fad_bench.core.graph import Graph
 from fad_bench.core.needs import BOTH_SEEDS, Need
 from fad_bench.core.spec import Count, NonNegative, Positive
@@ -22,11 +22,16 @@ from fad_bench.features.inputs import Inputs, Scaler, input_matrix, input_names
 from fad_bench.nn.backends import edges_class
 from fad_bench.nn.classification import Classification, log_odds, with_labels
 from fad_bench.nn.edges import Edges
+from fad_bench.nn.layers import DenseLayer
 from fad_bench.nn.network import Network, Stack, Wrapped
 from fad_bench.nn.relations import Structure
+from fad_bench.nn.residual import ResidualStack
+from fad_bench.nn.sampling import SampledClassification, layer_by_layer
 from fad_bench.nn.training import Objective, seeded, train
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
+
+DEFAULT_BATCH = 512
 
 
 @dataclass(kw_only=True)
@@ -43,6 +48,7 @@ class NeuralDetector(Detector):
     """
 
     neural = True
+    hides_labels: ClassVar[bool] = True  # whether its objective can take labels as inputs
 
     hidden: Count = 64
     layers: Count = 2
@@ -72,7 +78,11 @@ class NeuralDetector(Detector):
         return input_matrix(graph, self.inputs)
 
     def takes_labels(self, graph: Graph) -> bool:
-        return graph.features is None if self.label_inputs is None else self.label_inputs
+        if self.label_inputs is None:
+            return self.hides_labels and graph.features is None
+        if self.label_inputs and not self.hides_labels:
+            raise InputError(f"{self.info.name} cannot take labels as inputs. Unset label_inputs.")
+        return self.label_inputs
 
     def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
         return Classification(
@@ -113,15 +123,21 @@ class NeuralDetector(Detector):
 
     def objective_on(self, task: Task, features: Matrix) -> Objective:
         """The built network's objective on a task, which may be a part of the fitted one."""
-        x = torch.from_numpy(self.scaler_(features)).to(task.device)
         structure = self.structure(task.graph)
+        x = torch.from_numpy(self.scaler_(features)).to(self.inputs_device(structure))
         if isinstance(structure, Structure):
             structure.keep_aggregates_of(x)
         return self.objective(task, structure, x)
 
+    def inputs_device(self, structure: Any) -> str:
+        return self.device_
+
     def encode(self, graph: Graph) -> Tensor:
         """The fitted network's input tensor for a graph."""
-        x = torch.from_numpy(self.scaler_(self.features(graph))).to(self.device_)
+        return self.host_inputs(graph).to(self.device_)
+
+    def host_inputs(self, graph: Graph) -> Tensor:
+        x = torch.from_numpy(self.scaler_(self.features(graph)))
         if self.label_scale_ is None:
             return x
         if graph.n_nodes < self.n_nodes_:
@@ -130,7 +146,10 @@ class NeuralDetector(Detector):
 
     def logits(self, graph: Graph) -> Tensor:
         with torch.no_grad():
-            return self.network_(self.structure(graph), self.encode(graph)).cpu()
+            return self.forward(self.structure(graph), graph).cpu()
+
+    def forward(self, structure: Any, graph: Graph) -> Tensor:
+        return self.network_(structure, self.encode(graph))
 
     def score(self, graph: Graph) -> Array:
         return log_odds(self.logits(graph)).numpy().astype(np.float64)
@@ -140,17 +159,86 @@ class NeuralDetector(Detector):
 
 
 @dataclass(kw_only=True)
-class StackedDetector(NeuralDetector):
-    """A network of `layers` layers of one kind, the last of which gives the logits."""
+class SampledDetector(NeuralDetector):
+    """A detector whose `Stack` trains on sampled neighbours when a full batch will not fit.
+
+    It then scores one layer at a time, with all neighbours.
+
+    Parameters
+    ----------
+    batch : accounts per step. None means a full batch if that fits in `memory`, or else 512.
+    fanout : neighbours drawn per account, layer and kind of edge.
+    memory : the GB that a full batch may take. It is a fixed figure, not the machine's, so that a
+        seed gives the same scores everywhere.
+    """
+
+    sampled_objective: ClassVar[type[SampledClassification]] = SampledClassification
+
+    batch: Count | None = None
+    fanout: Count = 10
+    memory: Positive = 6.0
+
+    def samples(self, structure: Any) -> bool:
+        if not (isinstance(self.network_, Stack) and isinstance(structure, Structure)):
+            if self.batch is not None:
+                raise InputError(f"{self.info.name} trains on a full batch only. Unset batch.")
+            return False
+        return self.batch is not None or self.footprint(structure) > self.memory * 1e9
+
+    def footprint(self, structure: Structure) -> float:
+        """Roughly the bytes of a full batch: inputs and their aggregate, activations, and arcs."""
+        n_nodes, n_arcs = len(structure.indptr) - 1, int(structure.indptr[-1])
+        activations = 4 * self.hidden * self.layers * (1 + getattr(structure, "n_kinds", 1))
+        return 4.0 * n_nodes * (2 * len(self.scaler_.mean) + activations) + 48.0 * n_arcs
+
+    def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
+        if not self.samples(structure):
+            return super().objective(task, structure, x)
+        stack = cast(Stack, self.network_)
+        reads_arcs = not all(isinstance(layer, DenseLayer) for layer in stack.layers)
+        return self.sampled_objective(
+            stack,
+            structure,
+            x,
+            task,
+            balanced=self.balanced,
+            label_scale=self.label_scale_,
+            batch=self.batch or DEFAULT_BATCH,
+            fanout=self.fanout * reads_arcs,
+        )
+
+    def inputs_device(self, structure: Any) -> str:
+        return "cpu" if self.samples(structure) else self.device_
+
+    def forward(self, structure: Any, graph: Graph) -> Tensor:
+        if not self.samples(structure):
+            return super().forward(structure, graph)
+        stack = cast(Stack, self.network_)
+        return layer_by_layer(stack, structure, self.host_inputs(graph), self.device_)
+
+
+@dataclass(kw_only=True)
+class StackedDetector(SampledDetector):
+    """A network of `layers` layers of one kind, the last of which gives the logits.
+
+    Parameters
+    ----------
+    residual : whether each layer sits in a residual block with LayerNorm and a GELU perceptron,
+        between a linear encoder and a linear classifier.
+    """
 
     activation: ClassVar[Callable[..., Tensor]] = staticmethod(torch.relu)
 
     input_dropout: Rate = 0.0
+    residual: bool = False
 
     @abstractmethod
     def layer(self, n_in: int, n_out: int, last: bool) -> nn.Module: ...
 
     def network(self, n_inputs: int, n_classes: int) -> nn.Module:
+        if self.residual:
+            layers = [self.layer(self.hidden, self.hidden, last=False) for _ in range(self.layers)]
+            return ResidualStack(layers, n_inputs, self.hidden, n_classes, self.dropout)
         widths = [n_inputs, *[self.hidden] * (self.layers - 1), n_classes]
         layers = [
             self.layer(widths[depth], widths[depth + 1], last=depth == self.layers - 1)

@@ -82,10 +82,13 @@ class Edges(ABC):
     def softmax(self, scores: Tensor) -> Tensor:
         """Normalise (arcs, heads) scores over each row."""
 
+    def pair_sums(self, own: Tensor, other: Tensor) -> Tensor:
+        """(arcs, heads): each arc's receiver's row of `own`, plus its sender's of `other`."""
+        return own.index_select(0, self.rows) + other.index_select(0, self.senders)
+
     def attend(self, own: Tensor, other: Tensor, values: Tensor, slope: float) -> Tensor:
         """GAT's sum, weighted by softmax(LeakyReLU(own[receiver] + other[sender]))."""
-        scores = own.index_select(0, self.rows) + other.index_select(0, self.senders)
-        scores = functional.leaky_relu(scores, slope)
+        scores = functional.leaky_relu(self.pair_sums(own, other), slope)
         if self.weights is not None:
             scores = scores + self.weights.clamp_min(1e-12).log()[:, None]
         return self.sum(values, self.softmax(scores))

@@ -14,6 +14,18 @@ def aggregated(edges: Edges, x: Tensor, linear: nn.Linear, norm: Norm) -> Tensor
     return out if linear.bias is None else out + linear.bias
 
 
+def dot_attention(edges: Edges, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """sum_j softmax_j(q_i . k_j / sqrt(width)) v_j, for each head."""
+    return edges.sum(values, edges.softmax(edges.dot(queries / keys.shape[2] ** 0.5, keys)))
+
+
+def check_heads(name: str, hidden: int, heads: int) -> None:
+    if hidden % heads:
+        raise ValueError(
+            f"{name}: hidden is the total width, so heads={heads} must divide {hidden}."
+        )
+
+
 def glorot(n_in: int, n_out: int, *, bias: bool = True) -> nn.Linear:
     linear = nn.Linear(n_in, n_out, bias=bias)
     nn.init.xavier_uniform_(linear.weight)
@@ -42,6 +54,17 @@ class GCNLayer(nn.Module):
 
     def forward(self, edges: Edges, x: Tensor) -> Tensor:
         return aggregated(edges.looped, x, self.linear, "symmetric")
+
+
+class MeanLayer(nn.Module):
+    """W mean_j x_j + b, under the arcs' weights. It adds no self-loops."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.linear = glorot(n_in, n_out)
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        return aggregated(edges, x, self.linear, "mean")
 
 
 class SAGELayer(nn.Module):
@@ -87,3 +110,19 @@ class GATLayer(nn.Module):
         own, other = (projected @ torch.block_diag(*a).T for a in (self.own, self.other))
         values = projected.unflatten(1, self.own.shape)
         return edges.looped.attend(edges.own(own), other, values, self.slope).flatten(1) + self.bias
+
+
+class TransformerLayer(nn.Module):
+    """W x_i, plus dot-product attention over the neighbours, with its heads concatenated."""
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.queries, self.keys, self.values, self.skip = (
+            nn.Linear(width, width) for _ in range(4)
+        )
+        self.shape = -1, heads, width // heads
+
+    def forward(self, edges: Edges, x: Tensor) -> Tensor:
+        parts = self.queries(edges.own(x)), self.keys(x), self.values(x)
+        attended = dot_attention(edges, *(part.view(self.shape) for part in parts))
+        return self.skip(edges.own(x)) + attended.flatten(1)

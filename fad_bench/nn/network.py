@@ -47,7 +47,26 @@ class Wrapped(Network):
         return self.module(graph, hidden)
 
 
-class Stack(Network):
+class Rowwise(Network):
+    """A network whose stem passes all the messages, so that its head sees one node at a time."""
+
+    def head_for(self, graph: Any, nodes: Ints) -> Callable[[Tensor], Tensor]:
+        rows = torch.tensor(nodes)
+        return lambda hidden: self.head(graph, hidden[rows])
+
+
+class Pruned(Network):
+    """A network whose head takes `last`: the arcs into the only rows that will be read."""
+
+    def head(self, graph: Any, hidden: Any, last: Any = None) -> Tensor:
+        raise NotImplementedError
+
+    def head_for(self, graph: Structure, nodes: Ints) -> Callable[[Any], Tensor]:
+        last = graph.only_rows(nodes)
+        return lambda hidden: self.head(graph, hidden, last)
+
+
+class Stack(Pruned):
     """Layers in a row, with an activation and dropout between them.
 
     `encoder` comes before the layers and `decoder` after them. Both see one node at a time.
@@ -71,11 +90,11 @@ class Stack(Network):
         self.shared = int(len(layers) > 1 and input_dropout == 0)  # layers in the stem
 
     def step(self, depth: int, graph: Structure, hidden: Tensor) -> Tensor:
-        """One layer, with the dropout before it and the activation or decoder after it."""
+        """One layer, with the dropout before it and, unless it is the last, the activation."""
         if self.rates[depth]:
             hidden = graph.dropout(hidden, self.rates[depth], self.training)
         hidden = self.layers[depth](graph, hidden)
-        return self.decoder(hidden) if depth == len(self.layers) - 1 else self.activation(hidden)
+        return hidden if depth == len(self.layers) - 1 else self.activation(hidden)
 
     def stem(self, graph: Structure, x: Tensor) -> Tensor:
         return self.step(0, graph, self.encoder(x)) if self.shared else x
@@ -84,8 +103,28 @@ class Stack(Network):
         hidden = hidden if self.shared else self.encoder(hidden)
         for depth in range(self.shared, len(self.layers) - 1):
             hidden = self.step(depth, graph, hidden)
-        return self.step(len(self.layers) - 1, last or graph, hidden)
+        return self.decoder(self.step(len(self.layers) - 1, last or graph, hidden))
 
-    def head_for(self, graph: Structure, nodes: Ints) -> Callable[[Tensor], Tensor]:
-        last = graph.only_rows(nodes)
-        return lambda hidden: self.head(graph, hidden, last)
+
+class Relay(Network):
+    """Layers that hand on a value per arc: `x, carried = layer(graph, x, carried)`."""
+
+    def __init__(
+        self, encoder: nn.Module, layers: Sequence[nn.Module], decoder: nn.Module, dropout: float
+    ) -> None:
+        super().__init__()
+        self.encoder, self.layers, self.decoder = encoder, nn.ModuleList(layers), decoder
+        self.rate = dropout
+
+    def stem(self, graph: Structure, x: Tensor) -> tuple[Tensor, Tensor]:
+        return self.layers[0](graph, self.encoder(x), None)
+
+    def rest(self, graph: Structure, state: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        """The logits, and what the last layer handed on."""
+        x, carried = state
+        for layer in list(self.layers)[1:]:
+            x, carried = layer(graph, graph.dropout(x, self.rate, self.training), carried)
+        return self.decoder(x), carried
+
+    def head(self, graph: Structure, hidden: tuple[Tensor, Tensor]) -> Tensor:
+        return self.rest(graph, hidden)[0]

@@ -86,26 +86,31 @@ class RelationalDetector(NeuralDetector):
     """
 
     hidden: Count = 32
+    epochs: Count = 200
+    patience: Count = 30
     relations: bool = True
+
+    def kinds(self, graph: Graph) -> Kinds:
+        return Kinds.of(graph) if self.relations else Kinds()
 
     def needs(self) -> Collection[Need]:
         return set(super().needs()) - {Need.RELATIONS}
 
     def check(self, task: Task) -> None:
         super().check(task)
-        kinds, name = Kinds.of(task.graph), self.info.name
-        if Need.RELATIONS in self.info.needs and not (kinds.relations or kinds.node_types):
+        found, kinds, name = Kinds.of(task.graph), self.kinds(task.graph), self.info.name
+        if Need.RELATIONS in self.info.needs and not (found.relations or found.node_types):
             raise UnmetNeedError(
                 f"{name} needs two or more relations or node types, which this data lacks."
             )
-        if self.relations and len(kinds) > MOST_KINDS:
+        if len(kinds) > MOST_KINDS:
             raise UnmetNeedError(
                 f"{name} takes at most {MOST_KINDS} kinds of edge, counting each direction, but "
                 f"this data has {len(kinds)}. Merge rare relations, or set relations=false."
             )
 
     def build(self, task: Task, features: Matrix) -> None:
-        self.kinds_ = Kinds.of(task.graph) if self.relations else Kinds()
+        self.kinds_ = self.kinds(task.graph)
         super().build(task, features)
 
     def structure(self, graph: Graph) -> Relations:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fad_bench.nn.layers import glorot
+from fad_bench.nn.layers import dot_attention, glorot
 from fad_bench.nn.relations import Relations
 
 
@@ -82,12 +82,6 @@ def _over_heads(matrices: Tensor) -> Tensor:
     return torch.cat([torch.block_diag(*heads) for heads in matrices])
 
 
-def transformer_sum(graph: Relations, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """Scaled dot-product attention within each kind, on (nodes * kinds, heads, width) tensors."""
-    arcs = graph.paired
-    return arcs.sum(values, arcs.softmax(arcs.dot(queries / keys.shape[2] ** 0.5, keys)))
-
-
 class SemanticAttention(nn.Module):
     """Merges (nodes, kinds, width) by one set of learned weights that all nodes share."""
 
@@ -119,7 +113,7 @@ class RGTLayer(nn.Module):
 
     def forward(self, graph: Relations, x: Tensor) -> Tensor:
         parts = (project(x).view(self.shape) for project in (self.queries, self.keys, self.values))
-        attended = graph.by_kind(transformer_sum(graph, *parts).mean(dim=1))
+        attended = graph.by_kind(dot_attention(graph.paired, *parts).mean(dim=1))
         new = attended + self.skip(x).view_as(attended)
         gate = (self.gate_new(new) + self.gate_old(x)[:, None]).sigmoid()
         return self.semantic(torch.lerp(x[:, None], new.tanh(), gate))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from fad_bench.core.arrays import Ints
+from fad_bench.core.task import UNKNOWN, Labels
 from fad_bench.kernels.blocks import arcs_of, renumbered
 from fad_bench.nn.edges import Edges
 
@@ -56,6 +57,10 @@ class Relations:
         """Each arc's kind."""
         return self.split.rows % self.n_kinds
 
+    @property
+    def indptr(self) -> Ints:
+        return self.merged.indptr
+
     def by_kind(self, rows: Tensor) -> Tensor:
         """Reshape the rows of `split` to (receivers, kinds, ...)."""
         return rows.unflatten(0, (-1, self.n_kinds))
@@ -75,6 +80,19 @@ class Relations:
         indptr = np.concatenate([[0], np.cumsum(mask)])[self.split.indptr]
         split = self._edges(indptr, self.split.indices[mask], len(self.types))
         return Relations(split, self.n_kinds, self.types, self.receivers)
+
+    def with_senders(self, senders: Ints) -> "Relations":
+        """The same arcs, coming from these senders."""
+        split = self._edges(self.split.indptr, senders, len(self.types))
+        return Relations(split, self.n_kinds, self.types, self.receivers)
+
+    def labelled_arcs(self, labels: Labels) -> tuple[Tensor, Tensor]:
+        """The positions of the arcs with a label at both ends, and whether those are equal."""
+        classes = torch.full_like(self.types, UNKNOWN)
+        classes[labels.nodes.copy()] = classes.new_tensor(labels.classes)
+        own, other = classes[self.merged.rows], classes[self.merged.senders]
+        arcs = torch.nonzero((own != UNKNOWN) & (other != UNKNOWN))[:, 0]
+        return arcs, own[arcs] == other[arcs]
 
     def only_rows(self, nodes: Ints) -> "Relations":
         indptr, arcs = arcs_of(self.split.indptr, self._rows(nodes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from fad_bench import register
+from fad_bench.nn.detector import SampledDetector
 from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.network import Stack
 from fad_bench.nn.relational import RelationalDetector
@@ -20,7 +21,7 @@ from fad_bench.nn.relational_layers import RGCNLayer
     multiclass=True,
 )
 @dataclass(kw_only=True)
-class BotRGCN(RelationalDetector):
+class BotRGCN(RelationalDetector, SampledDetector):
     r"""Encode each account's text and profile, then mix it with each relation's neighbours.
 
     .. math:: h_i' = W_0 h_i + \sum_r \mathrm{mean}_{j \in N_r(i)} W_r h_j + b

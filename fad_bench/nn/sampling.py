@@ -1,0 +1,149 @@
+"""Training on sampled neighbourhoods, and scoring a layer at a time, for graphs too big to hold."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fad_bench.core.arrays import Ints
+from fad_bench.core.task import Labels, Task
+from fad_bench.nn.classification import Targets, random_half, with_labels
+from fad_bench.nn.network import Stack
+from fad_bench.nn.relations import Structure
+from fad_bench.nn.training import Objective
+
+# An epoch and its validation are bounded, so that a large graph need not be swept to stop early.
+MOST_BATCHES = 16
+MOST_VALIDATION = 4096
+VALUES_PER_BLOCK = 2**26
+
+
+def batches(
+    count: int, size: int, rng: np.random.Generator, most: int = MOST_BATCHES
+) -> list[Ints]:
+    """One epoch's batches of row numbers, drawn without replacement."""
+    rows = rng.choice(count, min(count, size * most), replace=False)
+    return np.array_split(rows, -(-len(rows) // size)) if count else []
+
+
+def validation_sample(task: Task) -> Labels:
+    """The validation labels, or as many of each class as keeps their cost bounded."""
+    if len(task.val) <= MOST_VALIDATION:
+        return task.val
+    shuffled = task.rng("validation sample").permutation(len(task.val))
+    by_class = [shuffled[task.val.classes[shuffled] == label] for label in range(task.n_classes)]
+    return task.val[
+        np.concatenate([rows[: MOST_VALIDATION // task.n_classes] for rows in by_class])
+    ]
+
+
+class Neighbourhood(NamedTuple):
+    """A block for each layer, first layer first, and the nodes whose inputs the first one reads.
+
+    Every block's senders are the first so many of `nodes`.
+    """
+
+    blocks: Sequence[Structure]
+    nodes: Ints
+
+    @classmethod
+    def draw(
+        cls, graph: Structure, nodes: Ints, depth: int, fanout: int, rng: np.random.Generator
+    ) -> "Neighbourhood":
+        blocks: list[Structure] = []
+        for _ in range(depth):
+            block, nodes = graph.block(nodes, fanout, int(rng.integers(2**62)))
+            blocks.insert(0, block)
+        return cls(blocks, nodes)
+
+    def through(self, stack: Stack, x: Tensor) -> Tensor:
+        """The last layer's output, before the decoder. `x` has a row for each of `nodes`."""
+        hidden = stack.encoder(x)
+        for depth, block in enumerate(self.blocks):
+            block.keep_aggregates_of(hidden)  # so aggregate first: there are far fewer receivers
+            hidden = stack.step(depth, block, hidden)
+        return hidden
+
+
+class SampledClassification(Objective):
+    """Like `Classification`, in batches. `x` may stay on the CPU while the network is on a GPU."""
+
+    def __init__(
+        self,
+        network: Stack,
+        graph: Structure,
+        x: Tensor,
+        task: Task,
+        *,
+        balanced: bool,
+        label_scale: float | None,
+        batch: int,
+        fanout: int,
+    ) -> None:
+        self.network, self.graph, self.x, self.task = network, graph, x, task
+        self.label_scale, self.batch, self.fanout = label_scale, batch, fanout
+        self.train_targets = Targets(task.train, balanced, task.device)
+        self.val_targets = Targets(validation_sample(task), balanced, task.device)
+        self.rng = task.rng("batches")
+
+    def loss(self, rows: Ints, marks: Tensor | None) -> Tensor:
+        """The loss on these rows of the training labels."""
+        logits = self.logits(self.task.train.nodes[rows], marks, self.rng)
+        return self.train_targets.loss_on(rows, logits)
+
+    def losses(self) -> Iterator[Tensor]:
+        train = self.task.train
+        shown = np.zeros(len(train), dtype=bool)
+        if self.label_scale is not None:
+            shown = random_half(len(train), self.rng)
+        marks, counted = self._marks(train[shown], 2), np.flatnonzero(~shown)
+        for rows in batches(len(counted), self.batch, self.rng):
+            yield self.loss(counted[rows], marks) + self.network.penalty()
+
+    @torch.no_grad()
+    def validate(self) -> float | None:
+        nodes, marks = self.val_targets.labels.nodes, self._marks(self.task.train, 1)
+        if not len(nodes):
+            return None
+        rng = self.task.rng("validation")  # the same neighbours every time
+        parts = np.array_split(nodes, -(-len(nodes) // self.batch))
+        return self.val_targets.quality(torch.cat([self.logits(p, marks, rng) for p in parts]))
+
+    def logits(self, nodes: Ints, marks: Tensor | None, rng: np.random.Generator) -> Tensor:
+        sample = Neighbourhood.draw(self.graph, nodes, len(self.network.layers), self.fanout, rng)
+        return self.network.decoder(sample.through(self.network, self.inputs(sample.nodes, marks)))
+
+    def inputs(self, nodes: Ints, marks: Tensor | None) -> Tensor:
+        x = self.x[nodes] if marks is None else torch.cat([self.x[nodes], marks[nodes]], dim=1)
+        return x.to(self.task.device)
+
+    def _marks(self, shown: Labels, factor: float) -> Tensor | None:
+        if self.label_scale is None:
+            return None
+        return with_labels(self.x[:, :0], shown, self.task.n_classes, factor * self.label_scale)
+
+
+@torch.no_grad()
+def layer_by_layer(stack: Stack, graph: Structure, x: Tensor, device: str) -> Tensor:
+    """Every node's logits, exactly. Only one block at a time is on the device."""
+    hidden = x
+    if not isinstance(stack.encoder, torch.nn.Identity):
+        parts = x.split(max(VALUES_PER_BLOCK // x.shape[1], 1))
+        hidden = torch.cat([stack.encoder(part.to(device)).cpu() for part in parts])
+    for depth in range(len(stack.layers)):
+        outputs = []
+        for nodes in _chunks(graph.indptr, VALUES_PER_BLOCK // max(hidden.shape[1], 256)):
+            block, senders = graph.block(nodes, None)
+            block.keep_aggregates_of(read := hidden[senders].to(device))
+            out = stack.step(depth, block, read)
+            outputs.append((stack.decoder(out) if depth == len(stack.layers) - 1 else out).cpu())
+        hidden = torch.cat(outputs)
+    return hidden
+
+
+def _chunks(indptr: Ints, most: int) -> list[Ints]:
+    """Runs of nodes that read about `most` rows each, counting themselves."""
+    nodes = np.arange(len(indptr) - 1)
+    return np.split(nodes, 1 + np.flatnonzero(np.diff((indptr[:-1] + nodes) // max(most, 1))))
