@@ -42,7 +42,7 @@ class Exchange:
             raise InputError(f"An adjacency matrix must be square, but its shape is {arcs.shape}.")
         arcs.eliminate_zeros()
         weights = None if (arcs.data == 1).all() else arcs.data
-        return _from_arcs(
+        return from_arcs(
             cls, arcs.row, arcs.col, directed, n_nodes=arcs.shape[0], weights=weights, **nodes
         )
 
@@ -93,7 +93,7 @@ class Exchange:
         if not graph.is_homogeneous:
             raise InputError("Convert a heterogeneous graph with dgl.to_homogeneous first.")
         source, target = map(_array, graph.edges())
-        return _from_arcs(
+        return from_arcs(
             cls,
             source,
             target,
@@ -117,7 +117,7 @@ class Exchange:
         if hasattr(data, "to_homogeneous"):
             raise InputError("Convert HeteroData with its to_homogeneous method first.")
         source, target = data.edge_index.cpu().numpy()
-        return _from_arcs(
+        return from_arcs(
             cls,
             source,
             target,
@@ -140,7 +140,8 @@ class Exchange:
         return pyg.data.Data(num_nodes=self.n_nodes, **_tensors(values))
 
 
-def _from_arcs(cls: Any, source: Any, target: Any, directed: bool | None, **values: Any) -> "Graph":
+def from_arcs(cls: Any, source: Any, target: Any, directed: bool | None, **values: Any) -> "Graph":
+    """Like `from_edges`, but where each arc has an equal reverse, the two are one edge."""
     graph = cls.from_edges(source, target, directed=True, **values)
     if directed:
         return graph

@@ -58,16 +58,18 @@ class Accounts(Track):
             n_classes=dataset.n_classes,
             oracles=dataset.oracles,
             seed=setting.seed,
+            device=setting.device,
         )
         info = _describe(dataset, task, split)
         attack = create_attack(setting.attack, self.name) if setting.attack else None
         if attack and setting.test_dataset:
             raise InputError("An attack and a test dataset cannot be combined.")
+        targets = attack.targets(dataset.known(split.test)) if attack else split.test
         if attack:
-            info["attack"] = {"stage": attack.stage, "adaptive": attack.adaptive}
+            info["attack"] = {"kind": attack.kind}
             info["notes"].append(attack.threat_model)
         if attack and attack.stage == "poisoning":
-            task = replace(task, graph=attack.perturb(task, split.test))
+            task = replace(task, graph=attack.perturb(task, targets))
 
         order = generator(setting.seed, "shuffle").permutation(task.graph.n_nodes)
         stage, truth = Stage(), _truth(dataset, split.test, order)
@@ -75,10 +77,10 @@ class Accounts(Track):
             stage, truth = _on_another_graph(dataset, setting)
             info["facts"]["test"] = len(truth["test"])
         elif attack and attack.adaptive:
-            source = source_digest(type(attack))
-            stage = Stage(adaptive=attack, adaptive_source=source, targets=np.sort(truth["test"]))
+            source, aimed_at = source_digest(type(attack)), np.sort(inverse(order)[targets])
+            stage = Stage(adaptive=attack, adaptive_source=source, targets=aimed_at)
         elif attack and attack.stage == "evasion":
-            scored = anonymous(attack.perturb(task, split.test), order)
+            scored = anonymous(attack.perturb(task, targets), order)
             stage = Stage(scored=scored, has_unseen_nodes=scored.n_nodes > len(order))
 
         task = shuffled_task(task, order)

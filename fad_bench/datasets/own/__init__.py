@@ -1,0 +1,1 @@
+"""Users' own data: one reader for files, DataFrames and other libraries' graphs."""

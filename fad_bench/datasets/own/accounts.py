@@ -1,0 +1,119 @@
+"""Tables with a row per account: features, node types, a sensitive attribute, priors."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fad_bench.core.arrays import Array, Ints
+from fad_bench.core.errors import InputError
+from fad_bench.datasets.own import names
+from fad_bench.datasets.own.columns import Column
+from fad_bench.datasets.own.encoding import encode
+from fad_bench.datasets.own.header import Expected
+from fad_bench.datasets.own.ids import Roll, examples
+from fad_bench.datasets.own.options import Options
+from fad_bench.datasets.own.sheets import open_sheet
+
+PRIOR = "prior"
+
+
+class AccountTable:
+    """Its ids join `roll`, so that an account with no edge is kept. `place` orders its rows."""
+
+    def __init__(self, source: Any, kind: str, options: Options, roll: Roll) -> None:
+        usual = {*names.ID, *([names.plain(options.id)] if options.id else [])}
+        expected = Expected(kind, usual - {*"0123456789"}, header=options.header)
+        self.sheet = sheet = open_sheet(_indexed(source), expected, options)
+        self.options = options
+        found = [sheet.find((), options.id), sheet.find(names.ID), None if any(sheet.names) else 0]
+        id_place = next((place for place in found if place is not None), None)
+        if id_place is None:
+            raise sheet.lacks("id column, and rows are never joined by position", "id")
+        self._ids = sheet.columns[id_place]
+        if not len(self._ids):
+            raise InputError(f"{sheet.name} holds no accounts.")
+        # Beside named columns, an unnamed one is a row number or the end of a padded line.
+        self.columns = {
+            place: column
+            for place, column in enumerate(sheet.columns)
+            if place != id_place and (sheet.names[place] or not any(sheet.names))
+        }
+        self._numbers = roll.add(self._ids)
+
+    def place(self, ids: pd.Index, nodes: Ints, linked: Array, notes: list[str]) -> None:
+        """Find each node's row. `linked` marks the nodes that have an edge."""
+        name, nodes = self.sheet.name, nodes[self._numbers]
+        if (nodes < 0).any():
+            raise self._ids.error(nodes < 0, "is empty. Give the row its id, or delete it.")
+        if not linked[nodes].any():
+            raise InputError(
+                f"No id in {name} matches an edge: it has {examples(ids[nodes[:3]])}, and the "
+                f"edges have {examples(ids[linked])}. Ids are compared as text, exactly."
+            )
+        self._rows = np.full(len(ids), -1)
+        self._rows[nodes] = np.arange(len(nodes))
+        repeats = np.flatnonzero(self._rows[nodes] != np.arange(len(nodes)))
+        for column in self.columns.values() if len(repeats) else ():
+            text = column.text().to_numpy()
+            if len(torn := repeats[text[repeats] != text[self._rows[nodes[repeats]]]]):
+                raise InputError(
+                    f"{name} has rows that differ in {column.name!r} for the id "
+                    f"{ids[nodes[torn[0]]]!r}. Keep one row for each account."
+                )
+        notes += self.sheet.notes
+        if len(repeats):
+            notes.append(f"{name}: merged {len(repeats):,} repeated rows.")
+        if lacking := np.count_nonzero(self._rows < 0):
+            notes.append(f"{name}: {lacking:,} accounts have no row, so their values are missing.")
+
+    def take(self, usual: tuple[str, ...], typed: str | None) -> Column | None:
+        """Remove a column that is not a feature, and return it in node order."""
+        place = self.sheet.find(usual, typed)
+        return self._in_node_order(self.columns.pop(place)) if place in self.columns else None
+
+    def features(self, notes: list[str]) -> dict[str, Array]:
+        typed = self.options.label, self.options.label_time
+        answers = {*names.LABEL, *names.LABEL_TIME, *(names.plain(n) for n in typed if n)}
+        dropped = {self.sheet.find((), name) for name in self.options.drop}
+        made: dict[str, Array] = {}
+        for place, column in self.columns.items():
+            if place in dropped:
+                continue
+            if (name := names.plain(column.name)) in answers or re.fullmatch(r"split\d*", name):
+                notes.append(
+                    f"{column.table}: left out the column {column.name!r}, which gives away labels."
+                )
+                continue
+            for name, values in encode(column, self.options, notes).items():
+                made[name] = np.append(values, np.nan).astype(np.float32)[self._rows]
+        return made
+
+    def prior(self, notes: list[str]) -> Array:
+        """P(fake) for each node. The file holds P(real), as SybilSCAR's does, unless it says."""
+        if len(self.columns) != 1:
+            raise InputError(f"{self.sheet.name} must have two columns: an id and a probability.")
+        (column,) = self.columns.values()
+        values, title = column.numbers(), names.plain(column.name)
+        if (outside := (values < 0) | (values > 1)).any():
+            raise column.error(outside, "is not a probability.")
+        is_fake = "fake" in title
+        if any(self.sheet.names) and is_fake == ("real" in title):
+            raise InputError(f"{self.sheet.name}: name the second column p_fake or p_real.")
+        notes.append(f"{self.sheet.name}: read as P({'fake' if is_fake else 'real'}).")
+        return np.append(values if is_fake else 1 - values, np.nan)[self._rows]
+
+    def _in_node_order(self, column: Column) -> Column:
+        rows = pa.array(self._rows, mask=self._rows < 0)
+        return Column(column.table, column.name, column.values.take(rows))
+
+
+def _indexed(source: Any) -> Any:
+    """A DataFrame with no id column is known by its index, unless that only counts the rows."""
+    if not isinstance(source, pd.DataFrame) or source.index.names != [None]:
+        return source
+    has_id = any(names.plain(str(name)) in names.ID for name in source.columns)
+    is_counter = isinstance(source.index, pd.RangeIndex)
+    return source if has_id or is_counter else source.rename(columns=str).rename_axis("id")

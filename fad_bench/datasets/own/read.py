@@ -1,0 +1,181 @@
+"""Joining a user's tables into a dataset, by id."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fad_bench.core.arrays import Array
+from fad_bench.core.dataset import Dataset
+from fad_bench.core.errors import InputError
+from fad_bench.core.exchange import from_arcs
+from fad_bench.core.graph import Graph
+from fad_bench.core.tables import SCHEMAS, renumber
+from fad_bench.core.task import UNKNOWN
+from fad_bench.datasets.own import names
+from fad_bench.datasets.own.accounts import PRIOR, AccountTable
+from fad_bench.datasets.own.columns import Column, categories
+from fad_bench.datasets.own.dates import cutoff
+from fad_bench.datasets.own.edges import EdgeTable
+from fad_bench.datasets.own.encoding import origin
+from fad_bench.datasets.own.ids import Roll
+from fad_bench.datasets.own.labels import PARTS, join_labels, read_labels
+from fad_bench.datasets.own.options import Options
+from fad_bench.datasets.own.side_tables import SideTable
+from fad_bench.datasets.views import EDGE_PARTS, as_of, without
+
+ACCOUNT_TABLES = ("accounts", "features", PRIOR)
+LABEL_TABLES = ("labels", "train", "val", "test")
+TABLES = ("edges", "events", *LABEL_TABLES, *ACCOUNT_TABLES, *SCHEMAS)
+
+
+def read_tables(sources: Mapping[str, Any], options: Options) -> Dataset:
+    """Read and join the tables named in `TABLES`. The dataset's notes say what was read.
+
+    `labels` is a list of sources, and each other table is one file or DataFrame.
+    """
+    roll, notes = Roll(), list[str]()
+    logs = {
+        k: EdgeTable(sources[k], options, roll, notes) for k in ("edges", "events") if k in sources
+    }
+    accounts = {
+        k: AccountTable(sources[k], k, options, roll) for k in ACCOUNT_TABLES if k in sources
+    }
+    sides = {k: SideTable(sources[k], k, options, roll) for k in SCHEMAS if k in sources}
+    label_rows = _label_rows(sources, options, roll, notes)
+    ids, nodes = roll.close()
+
+    rows = logs["edges"].rows(ids, nodes)
+    graph = _graph(rows, ids, logs["edges"].relation_names, options, notes)
+    events = rows if "times" in rows else None
+    del rows
+    if "events" in logs:
+        logs["events"].options = replace(options, relations=graph.relation_names)
+        events = logs["events"].rows(ids, nodes)
+    linked = graph.degrees() > 0
+    if graph.directed:
+        linked[graph.indices] = True
+    for table in accounts.values():
+        table.place(ids, nodes, linked, notes)
+    if isolated := np.count_nonzero(~linked):
+        notes.append(f"Kept {isolated:,} accounts that have no edge.")
+
+    tables = {kind: table.frame(nodes, notes) for kind, table in sides.items()}
+    graph = replace(graph, tables=renumber(tables, np.arange(len(ids))))
+    graph, sensitive = _with_accounts(graph, accounts, options, notes)
+    truth = {} if label_rows is None else _truth(join_labels(label_rows, ids, notes), len(ids))
+    dataset = Dataset(
+        graph=graph,
+        class_names=options.classes or ("real", "fake"),
+        sensitive=sensitive,
+        events=events,
+        notes=tuple(notes),
+        **truth,
+    )
+    if options.as_of:
+        dataset = as_of(dataset, cutoff(options.as_of, options.dates))
+    return without(dataset, _still_to_drop(logs["edges"], accounts, options))
+
+
+def _label_rows(
+    sources: Mapping[str, Any], options: Options, roll: Roll, notes: list[str]
+) -> pd.DataFrame | None:
+    tables = [read_labels(source, options, notes) for source in sources.get("labels", ())]
+    for part in LABEL_TABLES[1:]:
+        if part in sources:
+            tables.append(read_labels(sources[part], options, notes).assign(split0=PARTS[part]))
+    if not tables:
+        return None
+    rows = pd.concat(tables, ignore_index=True)
+    # An id with an empty label is an account to score, whether or not it has an edge.
+    unknown = pa.chunked_array(pa.table(rows.loc[rows["label"] == UNKNOWN, ["id"]])["id"])
+    roll.add(Column("labels", "id", unknown))
+    return rows
+
+
+def _graph(
+    rows: dict[str, Array],
+    ids: pd.Index,
+    relation_names: tuple[str, ...],
+    options: Options,
+    notes: list[str],
+) -> Graph:
+    values: dict[str, Any] = {**rows, "ids": ids, "relation_names": relation_names}
+    if "weights" in rows:  # a list with each edge in both directions must not double the weights
+        graph = from_arcs(Graph, directed=bool(options.directed), **values)
+    else:
+        graph = Graph.from_edges(directed=bool(options.directed), **values)
+    loops = np.count_nonzero(rows["source"] == rows["target"])
+    merged = len(rows["source"]) - loops - graph.n_edges
+    notes.append(
+        f"Read {len(rows['source']):,} edge rows as {graph.n_edges:,} "
+        f"{'directed' if graph.directed else 'undirected'} edges among {len(ids):,} accounts: "
+        f"{merged:,} duplicates merged, {loops:,} self-loops dropped."
+    )
+    return graph
+
+
+def _with_accounts(
+    graph: Graph, tables: dict[str, AccountTable], options: Options, notes: list[str]
+) -> tuple[Graph, Array | None]:
+    """The graph with its features and node types, and the sensitive attribute."""
+    described = [table for kind, table in tables.items() if kind != PRIOR]
+    types = _take(described, names.NODE_TYPE, options.node_type)
+    groups = _take(described, names.SENSITIVE, options.sensitive)
+    if types is not None:
+        codes, found = categories(types, options.node_types)
+        graph = replace(graph, node_types=codes, node_type_names=tuple(n or "other" for n in found))
+    features = {name: v for table in described for name, v in table.features(notes).items()}
+    if PRIOR in tables:
+        features[PRIOR] = tables[PRIOR].prior(notes)
+    if options.feature_names is not None:
+        if lacking := {origin(name) for name in options.feature_names if name not in features}:
+            raise InputError(f"The model needs the features {', '.join(sorted(lacking))[:300]}.")
+        features = {name: features[name] for name in options.feature_names}
+    if features:
+        matrix = np.stack(list(features.values()), axis=1, dtype=np.float32)
+        graph = replace(graph, features=matrix, feature_names=tuple(features))
+        columns, missing = len({*map(origin, features)}), np.count_nonzero(np.isnan(matrix))
+        notes.append(
+            f"Read {len(features):,} features from {columns:,} columns: {missing:,} values missing."
+        )
+    return graph, None if groups is None else groups.text().to_numpy().astype(str)
+
+
+def _take(tables: list[AccountTable], usual: tuple[str, ...], typed: str | None) -> Column | None:
+    found = [column for table in tables if (column := table.take(usual, typed)) is not None]
+    if typed and not found:
+        raise InputError(f"The features have no column {typed!r}.")
+    return found[0] if found else None
+
+
+def _truth(labelled: pd.DataFrame, n_nodes: int) -> dict[str, Any]:
+    by_node = labelled.reindex(range(n_nodes))
+    splits = [labelled[name].dropna() for name in labelled.filter(like="split")]
+    return {
+        "labels": by_node["label"].fillna(UNKNOWN).to_numpy(dtype=int),
+        "label_times": by_node["time"].to_numpy() if "time" in by_node else None,
+        "official": tuple(
+            tuple(parts.index[parts == part].to_numpy() for part in range(3))
+            for parts in splits
+            if len(parts)
+        ),
+    }
+
+
+def _still_to_drop(
+    edges: EdgeTable, accounts: dict[str, AccountTable], options: Options
+) -> list[str]:
+    """What `drop` names, in the terms of `without`, less the columns that were never read."""
+    left = []
+    for name in options.drop:
+        role = edges.role_of(name)
+        is_column = any(table.sheet.find((), name) is not None for table in accounts.values())
+        if role in EDGE_PARTS:
+            left.append(role)
+        elif not is_column and role != "unused":
+            left.append(name)
+    return left

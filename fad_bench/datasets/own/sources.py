@@ -1,0 +1,73 @@
+"""The one entrance to users' data, whatever form it has."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fad_bench.core.dataset import Dataset, DatasetInfo
+from fad_bench.core.errors import InputError
+from fad_bench.datasets.own.folder import read_settings, table_files
+from fad_bench.datasets.own.graphs import by_position, unpack
+from fad_bench.datasets.own.options import Options
+from fad_bench.datasets.own.read import LABEL_TABLES, read_tables
+
+
+def read_dataset(
+    edges: Any, labels: Any = None, features: Any = None, *, prior: Any = None, **options: Any
+) -> Dataset:
+    """Read a user's own data. The dataset's `notes` say what was read, merged and left out.
+
+    Parameters
+    ----------
+    edges : a file, a dataset folder, a DataFrame, pairs of ids, a `Graph`, or a graph of NetworkX,
+        SciPy, DGL or PyG. If edges have times, `Dataset.events` keeps every row in its order.
+    labels : a file or DataFrame, or a list of them; a mapping or Series from id to label; or a
+        collection of banned ids. They replace any that `edges` holds.
+    features : a file or DataFrame with an id column.
+    prior : a file of each account's P(real). It becomes the feature `prior`, which holds P(fake).
+    options : the fields of `Options`, such as `directed`, `fake_label`, `drop` and `as_of`.
+
+    Beside a graph object, `labels` and `features` may also be arrays in its node order.
+    """
+    files: dict[str, Any] = {"edges": edges}
+    settings: dict[str, Any] = {}
+    info = edges.info if isinstance(edges, Dataset) else DatasetInfo()
+    if isinstance(edges, str | Path):
+        path = Path(edges).expanduser()
+        info = DatasetInfo(name=path.name)
+        if path.is_dir():
+            files, (settings, info) = table_files(path), read_settings(path)
+            if "edges" not in files:
+                raise InputError(f"The folder {edges} has no edges file, such as edges.csv.")
+    held, implied = unpack(files.pop("edges"), Options.of(settings | options).directed)
+    sources = held | files
+    if implied:
+        labels = by_position(labels, "labels", held) if _is_array(labels) else labels
+        features = by_position(features, "features", held) if _is_array(features) else features
+    if labels is not None:
+        sources = {name: table for name, table in sources.items() if name not in LABEL_TABLES}
+    given = {"labels": labels, "features": features, "prior": prior}
+    sources |= {name: table for name, table in given.items() if table is not None}
+    if "labels" in sources and not is_list_of_tables(sources["labels"]):
+        sources["labels"] = [sources["labels"]]
+    options = {k: v for k, v in options.items() if v is not None or k == "text_model"}
+    return replace(read_tables(sources, Options.of(implied | settings | options)), info=info)
+
+
+def is_list_of_tables(value: Any) -> bool:
+    """Whether a list holds tables and not ids. Text is a table if it names a file."""
+    return (
+        isinstance(value, list | tuple)
+        and len(value) > 0
+        and all(
+            isinstance(item, Path | pd.DataFrame)
+            or (isinstance(item, str) and Path(item).is_file())
+            for item in value
+        )
+    )
+
+
+def _is_array(value: Any) -> bool:
+    return hasattr(value, "shape") and not isinstance(value, pd.DataFrame | pd.Series)
