@@ -16,7 +16,7 @@ class CrawlFeatures:
     """Follows one crawl, recounting only around the edges and labels that are new.
 
     No row depends on its own node's label, even by way of a neighbour. Unless `complete`, a queried
-    node is described as if it were still on the border, so that training rows look like scored ones.
+    node is described as if it were still on the border, so training rows look like scored ones.
 
     Attributes
     ----------

@@ -117,7 +117,7 @@ def _add_edges(census: Census, source: Ints, target: Ints, first: int) -> None:
 @serial
 def set_classes(census: Census, nodes: Ints, classes: Ints) -> None:
     """Give unqueried nodes their class."""
-    start, size, ends, edge, kind, beside, closed, common = census
+    start, _, ends, edge, kind, beside, closed, common = census
     marked_by = np.full(len(kind), -1, np.int32)
     for turn in range(len(nodes)):
         u, new = nodes[turn], classes[turn]

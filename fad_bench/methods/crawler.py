@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from lightgbm import LGBMClassifier
 from pydantic import Field
+from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -23,6 +24,9 @@ from fad_bench.kernels.census import BASE_NAMES
 
 Model = Literal["lightgbm", "logreg", "random-forest"]
 Features = Literal["base", "deepgl"]
+
+# From this column on, features are read from a node's neighbours.
+_INDIRECT = BASE_NAMES.index("two_hop_targets")
 
 
 class Arm(NamedTuple):
@@ -47,6 +51,9 @@ class Crawler(Strategy):
     sample : the most training nodes of each class, drawn afresh for each fit.
     trees, leaves : the size of the tree models. LightGBM's rate is 10 / `trees`, at most 0.25.
     similarity : DeepGL drops a feature that agrees with an earlier one on more than this share.
+    jitter : the relative noise on the training features that are read from neighbours. A hub with
+        T targets beside it shows T - 1 to each of them and T to its other neighbours. Trees would
+        learn that difference, which says nothing about the border.
     """
 
     retrain: Count | None = 1
@@ -56,6 +63,7 @@ class Crawler(Strategy):
     trees: Count = 30
     leaves: Annotated[int, Field(ge=2)] = 8
     similarity: Share = 0.7
+    jitter: Share = 0.1
 
     @abstractmethod
     def all_arms(self) -> Sequence[Arm]: ...
@@ -67,7 +75,7 @@ class Crawler(Strategy):
         return super().fit(task)
 
     def scores(self, observed: Observed, nodes: Ints) -> list[Floats]:
-        """Each arm's scores for these border nodes. Call it once per round."""
+        """Each arm's chance that each of these nodes is a target. Call it once per round."""
         known, arms = observed.known(), self.all_arms()
         counts = known.counts()
         if counts[FAKE] < self.warm_up or not counts[REAL]:
@@ -98,6 +106,8 @@ class Crawler(Strategy):
 
     def _refit(self, train: Labels) -> None:
         rows, self.age_ = self.features_.rows(train.nodes), 0
+        noise = self.rng_.standard_normal(rows[:, _INDIRECT:].shape, dtype=np.float32)
+        rows[:, _INDIRECT:] *= np.exp(self.jitter * noise)
         self.models_ = [
             self._model(arm.model, len(train)).fit(arm.columns(rows), train)
             for arm in self.all_arms()
@@ -154,7 +164,8 @@ class _Linear:
         return self
 
     def score(self, rows: Matrix) -> Floats:
-        return self.model.decision_function(self.scaler(np.arcsinh(rows)))
+        margins = self.model.decision_function(self.scaler(np.arcsinh(rows)))
+        return expit(margins.astype(np.float64))
 
     def importance(self) -> Array:
         return np.abs(self.model.coef_[0])

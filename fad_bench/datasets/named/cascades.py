@@ -10,10 +10,11 @@ from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
 from fad_bench.core.spec import Count
 from fad_bench.core.tables import renumber
-from fad_bench.datasets.download import RawFile
+from fad_bench.datasets.contacts import as_views, co_activity
+from fad_bench.datasets.download import GITHUB, RawFile
 
-MS_HGAT = "https://raw.githubusercontent.com/slingling/MS-HGAT/HEAD/data/android/"
-TOPO_LSTM = "https://raw.githubusercontent.com/vwz/topolstm/HEAD/datasets/twitter/"
+MS_HGAT = GITHUB + "slingling/MS-HGAT/HEAD/data/android/"
+TOPO_LSTM = GITHUB + "vwz/topolstm/HEAD/datasets/twitter/"
 ANDROID_LINKS = RawFile(
     "cascades-android/edges.txt",
     MS_HGAT + "edges.txt",
@@ -115,19 +116,10 @@ def cascade_events(graph: Graph, posts: pd.DataFrame, co_active: int) -> dict[st
     """Timed arcs from each adopter to earlier members of its cascade.
 
     "link" goes to each one that it is linked with, in either direction, and "co-activity" to the
-    last `co_active`. `posts` is ordered by cascade, then by time.
+    last `co_active`.
     """
-    members = posts[["account", "post", "content", "time"]]
-    earlier = members.drop(columns="time").rename(columns={"account": "target", "post": "before"})
-    pairs = members.rename(columns={"account": "source"}).merge(earlier, on="content")
-    pairs = pairs[(pairs["before"] < pairs["post"]) & (pairs["source"] != pairs["target"])]
+    account, cascade, times = (posts[name].to_numpy() for name in ("account", "content", "time"))
+    pairs = pd.DataFrame(co_activity(account, cascade, times, np.bincount(cascade).max()))
     linked = graph.undirected_adjacency()[pairs["source"].to_numpy(), pairs["target"].to_numpy()]
-    is_recent = pairs["post"] - pairs["before"] <= co_active
-    log = pd.concat([pairs[linked > 0].assign(relation=0), pairs[is_recent].assign(relation=1)])
-    log = log.sort_values("time", kind="stable")
-    return {
-        "source": log["source"].to_numpy(),
-        "target": log["target"].to_numpy(),
-        "relations": log["relation"].to_numpy(),
-        "times": log["time"].to_numpy(),
-    }
+    along_links = {name: pairs[name].to_numpy()[linked > 0] for name in pairs}
+    return as_views(along_links, co_activity(account, cascade, times, co_active))

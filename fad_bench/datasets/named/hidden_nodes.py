@@ -74,7 +74,7 @@ def influencers(
     whole = _source_graph(graph, seed)
     if "posts" not in whole.tables:
         raise InputError(
-            f"{graph} has no table of posts. Use graph=cascades-android, cascades-twitter or social."
+            f"{graph} has no posts. Use graph=cascades-android, cascades-twitter or social."
         )
     links, nodes = _reachable(whole)
     scores = influence(whole.tables["posts"], whole.n_nodes, kind)[nodes]

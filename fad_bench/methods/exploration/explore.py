@@ -15,9 +15,9 @@ from fad_bench.methods.crawler import Arm, Crawler, Features, Model
 class Explore(Crawler):
     """Query the border nodes that a classifier, fitted to the answers so far, ranks highest.
 
-    It departs from the paper in four ways. Training nodes are described as border nodes are.
-    Two-hop features count paths, not distinct nodes. Classes are weighted, not undersampled. The
-    trees are smaller than LightGBM's default, which is `trees=100,leaves=31`.
+    It departs from the paper in how it trains: nodes are described as border nodes are, with some
+    noise, and classes are weighted, not undersampled. Two-hop features count paths, not distinct
+    nodes. The trees are smaller than LightGBM's default, which is `trees=100,leaves=31`.
 
     Parameters
     ----------

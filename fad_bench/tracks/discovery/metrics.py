@@ -11,10 +11,12 @@ from fad_bench.tracks.base import Metric
 
 PERCENTS = (10, 50, 90)
 REFERENCES = ("known-topology", "known-topology:features=deepgl")
+BORDER_REFERENCES = ("known-topology:reach=border", "known-topology:features=deepgl,reach=border")
 METRICS = {
     "discovery_auc": Metric("Discovery AUC", headline=True),
     **{f"queries_to_{p}": Metric(f"Queries to {p}%", False, 0, True) for p in PERCENTS},
     **{f"cost_at_{p}": Metric(f"Cost at {p}%", False, 2, p != 50) for p in PERCENTS},
+    **{f"border_cost_at_{p}": Metric(f"Border cost at {p}%", False, 2) for p in PERCENTS},
 }
 
 
@@ -49,12 +51,13 @@ def crawl_metrics(truth: Arrays, outputs: Arrays) -> dict[str, float]:
 
 
 def add_costs(measured: Mapping[str, dict[str, float]]) -> None:
-    """Divide each query count by that of the better reference on the same case."""
-    if not all(spec in measured for spec in REFERENCES):
-        return
-    for percent in PERCENTS:
-        name = f"queries_to_{percent}"
-        reference = [measured[spec][name] for spec in REFERENCES if name in measured[spec]]
-        for metrics in measured.values():
-            if reference and name in metrics:
-                metrics[f"cost_at_{percent}"] = metrics[name] / min(reference)
+    """Divide each query count by that of the better of two references on the same case."""
+    for cost, specs in (("cost", REFERENCES), ("border_cost", BORDER_REFERENCES)):
+        if not all(spec in measured for spec in specs):
+            continue
+        for percent in PERCENTS:
+            name = f"queries_to_{percent}"
+            counts = [measured[spec][name] for spec in specs if name in measured[spec]]
+            for metrics in measured.values():
+                if counts and name in metrics:
+                    metrics[f"{cost}_at_{percent}"] = metrics[name] / min(counts)
