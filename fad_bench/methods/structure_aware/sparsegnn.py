@@ -2,21 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from fad_bench import Detector, Graph, Need, Task, create, register
-from fad_bench.core.arrays import Array
+from fad_bench import Detector, Graph, Labels, Need, Task, create, register
+from fad_bench.core.arrays import Array, Arrays, Matrix, ratio
 from fad_bench.core.spec import Count
-from fad_bench.features.atoms import descriptors, learn_atoms, node_subgraphs
+from fad_bench.features.atoms import descriptors, learn_atoms, node_subgraphs, random_atoms
 from fad_bench.features.inputs import input_matrix, input_names
+from fad_bench.features.motifs import motif_features
 from fad_bench.nn.detector import NeuralDetector
 
 CITATION = (
-    "Sparse Structural Knowledge Enhanced Graph Neural Networks for Anomaly Detection in Social "
-    "Networks"
+    "Li, Li, Tang, Zhai, Liang and Hu, Sparse Structural Knowledge Enhanced Graph Neural Networks "
+    "for Anomaly Detection in Social Networks"
 )
 
 
@@ -43,9 +44,12 @@ class SparseGNN(Detector):
     Parameters
     ----------
     backbone : any network's spec. Keys that are not listed here go to it, so the paper's setting
-        is `sparsegnn:hidden=128,dropout=0.5`.
+        is `sparsegnn:preset=li`.
     size, atoms, sparsity : accounts per subgraph, atoms in all, and atoms per account.
     sample : the most training accounts per class that atoms are learned from.
+    dictionary : an ablation. `random` atoms are as dense as the sample's subgraphs. `motifs` has
+        no atoms, and gives counts of triangles, 3-node paths and 4-node stars in their place.
+    sampling : an ablation. `natural` leaves the classes in their shares of the training accounts.
     """
 
     neural = True
@@ -56,6 +60,8 @@ class SparseGNN(Detector):
     atoms: Count = 20
     sparsity: Count = 5
     sample: Count = 1000
+    dictionary: Literal["learned", "random", "motifs"] = "learned"
+    sampling: Literal["balanced", "natural"] = "balanced"
 
     def __post_init__(self) -> None:
         if not isinstance(create(self.backbone), NeuralDetector):
@@ -64,21 +70,55 @@ class SparseGNN(Detector):
     def needs(self) -> Collection[Need]:
         return create(self.backbone).needs()
 
+    def check(self, task: Task) -> None:
+        super().check(task)
+        create(self.backbone).check(task)
+
     def fit(self, task: Task) -> Self:
-        rng, backbone = task.rng("atoms"), create(self.backbone)
-        sample = task.train.balanced_sample(rng, self.sample)
-        subgraphs = node_subgraphs(task.graph, self.size)[sample.nodes]
-        self.atoms_ = learn_atoms(subgraphs, self.atoms, self.sparsity, rng)
-        self.inputs_ = backbone.inputs
-        label_inputs = backbone.takes_labels(task.graph)
+        graph, backbone = task.graph, create(self.backbone)
+        if self.dictionary != "motifs":
+            self.atoms_ = self._atoms(task)
+        self.inputs_, described = backbone.inputs, self.descriptors(graph)
+        membership = task.train.classes == np.arange(task.n_classes)[:, None]
+        totals = membership @ described[task.train.nodes]
+        self.class_weights_ = ratio(totals, membership.sum(axis=1, keepdims=True))
+        label_inputs = backbone.takes_labels(graph)
         self.backbone_ = replace(backbone, inputs="account", label_inputs=label_inputs)
-        self.backbone_.fit(replace(task, graph=self.described(task.graph)))
+        self.fitted_ = graph, self._joined(graph, described)
+        self.backbone_.fit(replace(task, graph=self.described(graph)))
         return self
+
+    def descriptors(self, graph: Graph) -> Matrix:
+        if self.dictionary == "motifs":
+            return motif_features(graph)
+        return descriptors(node_subgraphs(graph, self.size), self.atoms_, self.sparsity)
 
     def described(self, graph: Graph) -> Graph:
         """The graph whose features are the backbone's inputs and each account's descriptor."""
-        described = descriptors(node_subgraphs(graph, self.size), self.atoms_, self.sparsity)
-        names = [*input_names(graph, self.inputs_), *(f"atom_{i}" for i in range(self.atoms))]
+        fitted, described = self.fitted_
+        return described if graph is fitted else self._joined(graph, self.descriptors(graph))
+
+    def artifacts(self) -> Arrays:
+        """The atoms, and their mean weight in the training accounts of each class."""
+        if self.dictionary == "motifs":
+            return {}
+        return {"atoms": self.atoms_, "atom_weights": self.class_weights_}
+
+    def _atoms(self, task: Task) -> Array:
+        rng = task.rng("atoms")
+        subgraphs = node_subgraphs(task.graph, self.size)[self._sample(task, rng).nodes]
+        if self.dictionary == "random":
+            return random_atoms(subgraphs, self.atoms, self.size, rng)
+        return learn_atoms(subgraphs, self.atoms, self.sparsity, rng)
+
+    def _sample(self, task: Task, rng: np.random.Generator) -> Labels:
+        if self.sampling == "balanced":
+            return task.train.balanced_sample(rng, self.sample)
+        return task.train[rng.permutation(len(task.train))[: self.sample * task.n_classes]]
+
+    def _joined(self, graph: Graph, described: Matrix) -> Graph:
+        added = (f"descriptor_{column}" for column in range(described.shape[1]))
+        names = [*input_names(graph, self.inputs_), *added]
         return graph.with_features(np.hstack([input_matrix(graph, self.inputs_), described]), names)
 
     def score(self, graph: Graph) -> Array:

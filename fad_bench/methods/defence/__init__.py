@@ -1,0 +1,1 @@
+"""Networks built to withstand attacks on the edges."""
