@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,11 @@ from fad_bench.core.graph import Graph
 from fad_bench.methods.structure_aware.sparsegnn import SparseGNN
 from fad_bench.nn.classification import log_odds
 from fad_bench.nn.detector import NeuralDetector
-from fad_bench.nn.edges import Edges
+from fad_bench.nn.relations import Relations, Structure
 from fad_bench.synthetic.adversarial.flips import flipped, is_linked, position_in
 from fad_bench.synthetic.pairs import unordered
 
-ArcWeights = Callable[[Graph], Tensor]
+ArcWeights = Callable[[Ints, Ints], Tensor]
 
 
 class Relaxed:
@@ -43,9 +42,8 @@ class Relaxed:
         strengths = torch.where(torch.from_numpy(linked), 1 - amounts, amounts)
         strengths = torch.cat([strengths, torch.ones(1)])
 
-        def weights(links: Graph) -> Tensor:
-            places = position(unordered(links.sources(), links.indices))
-            return strengths.index_select(0, torch.from_numpy(places))
+        def weights(first: Ints, second: Ints) -> Tensor:
+            return strengths.index_select(0, torch.from_numpy(position(unordered(first, second))))
 
         return self._weighted(flipped(self.graph, pairs[~linked]), weights).cpu()
 
@@ -53,7 +51,7 @@ class Relaxed:
         """The logits on a graph with whole edges, from which everything is derived afresh."""
         with torch.no_grad():
             if self.has_hook:
-                return self._weighted(graph, lambda links: torch.ones(len(links.indices))).cpu()
+                return self._weighted(graph, lambda first, _: torch.ones(len(first))).cpu()
             network, seen = _network_of(self.detector, graph, "edges")
             return network.logits(seen)
 
@@ -69,36 +67,39 @@ class Relaxed:
             raise _no_gradient(self.detector, "edges")
 
     def _weighted(self, graph: Graph, weights: ArcWeights) -> Tensor:
-        links = graph.undirected()
-        if self.has_hook:
-            return self.detector.weighted_logits(links, weights(links))
-        if self.network.library is None:
+        if not self.has_hook and self.network.library is None:
             return self.network.network_(self._weighted_structure(graph, weights), self.x)
+        links = graph.undirected()
+        per_arc = weights(links.sources(), links.indices)
+        if self.has_hook:
+            return self.detector.weighted_logits(links, per_arc)
 
         module: Any = getattr(self.network.network_, "module", self.network.network_)
         if "edge_weight" not in inspect.signature(module.forward).parameters:
             raise _no_gradient(self.detector, "edges")
-        structure, per_arc = self.network.structure(graph), weights(links).to(self.x.device)
+        structure, per_arc = self.network.structure(graph), per_arc.to(self.x.device)
         if self.network.library == "pyg":
             return module(self.x, structure, edge_weight=per_arc)
         self_loops = per_arc.new_ones(graph.n_nodes)
         return module(structure, self.x, edge_weight=torch.cat([per_arc, self_loops]))
 
     def _weighted_structure(self, graph: Graph, weights: ArcWeights) -> Any:
-        def weighted_edges(links: Graph) -> Edges:
-            edges = self.network.edges_(links)
-            edges.weights = weights(links).to(edges.device)
-            return edges
-
-        stand_in = copy(self.network)
-        stand_in.edges_ = weighted_edges
-        return stand_in.structure(graph)
+        structure = self.network.structure(graph)
+        if not isinstance(structure, Structure):
+            raise _no_gradient(self.detector, "edges")
+        if isinstance(structure, Relations):
+            edges, rows_each = structure.split, structure.n_kinds
+        else:
+            edges, rows_each = structure, 1
+        receivers = edges.rows.cpu().numpy() // rows_each
+        edges.weights = weights(receivers, edges.indices).to(edges.device)
+        return structure
 
 
 def suspicion(
     detector: Any, graph: Graph, loss: Callable[[Tensor], Tensor]
 ) -> tuple[Floats, Matrix]:
-    """Each account's log-odds of being fake, and the gradient of `loss` of those in the features."""
+    """Each account's log-odds of being fake, and the gradient of their `loss` in the features."""
     network, seen = _network_of(detector, graph, "account features")
     width = graph.n_features
     assert graph.features is not None

@@ -70,7 +70,7 @@ class MetaGradient:
         reach = sparse.diags_array(degrees**-0.5) @ sparse.hstack([marks, normalised @ marks])
         through_training = torch.cat([hop @ of_rows, of_rows], dim=1) * scale
         half.addmm_(self._sparse(reach), through_training.T.contiguous())
-        whole = torch.add(half, half.T, out=self._whole)
+        whole = self._whole.copy_(half.T).add_(half)  # copying has a fast path for transposes
 
         # A new edge also raises the degrees of its ends, which weakens all their other edges.
         rows, columns = map(self._tensor, normalised.nonzero())
