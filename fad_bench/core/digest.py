@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ def digest(*values: Any) -> str:
     hasher = hashlib.sha256()
     _feed(hasher, values)
     return hasher.hexdigest()[:32]
+
+
+def fingerprint(*paths: Path) -> str:
+    """A key that changes when any of these files does, without reading them."""
+    return digest([(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in paths])
 
 
 def _feed(hasher: Any, value: Any) -> None:

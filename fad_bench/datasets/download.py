@@ -17,6 +17,11 @@ GITHUB = "https://raw.githubusercontent.com/"
 SNAP = "https://snap.stanford.edu/data/"
 
 
+def raw_folders() -> list[Path]:
+    """Where raw files are looked for, in order."""
+    return list(filter(None, [data_folder(), cache_folder() / "raw"]))
+
+
 @dataclass(frozen=True)
 class RawFile:
     """A file at `path` under the data folder. With no `url`, users must obtain it themselves.
@@ -30,15 +35,16 @@ class RawFile:
     sha256: str | None = None
 
     def find(self) -> Path | None:
-        folders = filter(None, [data_folder(), cache_folder() / "raw"])
-        return next((path for folder in folders if (path := folder / self.path).exists()), None)
+        return next(
+            (path for folder in raw_folders() if (path := folder / self.path).exists()), None
+        )
 
     def fetch(self) -> Path:
         """The file's checked local path, downloading it if need be."""
         if found := self.find():
             if self._is_intact(found):
                 return found
-            if not found.is_relative_to(cache_folder()):
+            if self.url is None or found != cache_folder() / "raw" / self.path:
                 raise InputError(f"{found} is damaged or is another file. {self._advice()}")
         if self.url is None:
             raise InputError(f"{self.path} is missing and has no public download. {self._advice()}")
@@ -51,7 +57,8 @@ class RawFile:
 
     def _is_intact(self, path: Path) -> bool:
         try:
-            return self.sha256 is None or content_hash(path) == self.sha256
+            # Even with no known hash, decompressing exposes a cut file or a web page.
+            return self.sha256 in (None, content_hash(path))
         except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
             return False
 
@@ -71,7 +78,7 @@ class RawFile:
             ) from error
 
     def _advice(self) -> str:
-        place = (data_folder() or cache_folder() / "raw") / self.path
+        place = raw_folders()[0] / self.path
         source = f"from {self.url} " if self.url else ""
         return f"Put a copy {source}at {place}, or set FAD_BENCH_DATA to a folder with {self.path}."
 

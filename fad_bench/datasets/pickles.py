@@ -1,4 +1,7 @@
-"""Reading pickled arrays without running any code that the file names."""
+"""Reading pickled arrays without running any code that the file names.
+
+Even NumPy's and SciPy's own classes trust their pickled state, so stand-ins take their place.
+"""
 
 import pickle
 from collections import defaultdict
@@ -8,38 +11,58 @@ from typing import IO, Any
 import numpy as np
 
 from fad_bench.core.arrays import Array
-from fad_bench.core.errors import InputError
-
-# Unpickling fails in these ways on a file that is cut short, or that is something else.
-MALFORMED = (
-    pickle.UnpicklingError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-)
+from fad_bench.datasets.layout import reading
 
 
 class Record:
-    """Stands in for a pickled object: it keeps the attributes, and has no behaviour."""
+    """Stands in for a pickled object: it keeps what it was given, and has no behaviour."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+    def __setstate__(self, state: Any) -> None:
         self.state = state
 
 
-class SparseRows(Record):
-    """Stands in for a SciPy CSR matrix, whose compiled routines trust their indices."""
+class _ArrayRecord(Record):
+    pass
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.state["_shape"]
 
-    def toarray(self) -> Array:
-        dense = np.zeros(self.shape, dtype=np.float32)
-        rows = np.repeat(np.arange(len(dense)), np.diff(self.state["indptr"]))
-        dense[rows, self.state["indices"]] = self.state["data"]
-        return dense
+class _SparseRecord(Record):
+    pass
+
+
+def _numbers(dtype: Record, data: str | bytes) -> Array:
+    element = np.dtype(dtype.state[1] + dtype.arguments[0])
+    if element.kind not in "biuf":
+        raise pickle.UnpicklingError(f"it holds an array of {element}, not of numbers")
+    return np.frombuffer(_bytes(data), element)
+
+
+def _scalar(dtype: Record, data: str | bytes) -> Any:
+    return _numbers(dtype, data).item()
+
+
+def _bytes(data: str | bytes = b"", *_: Any) -> bytes:
+    return data.encode("latin1") if isinstance(data, str) else data
+
+
+# Python 2 wrote most published files. The second name of each pair is today's.
+ARRAY_NAMES: dict[tuple[str, str], Any] = {
+    ("numpy.core.multiarray", "_reconstruct"): _ArrayRecord,
+    ("numpy._core.multiarray", "_reconstruct"): _ArrayRecord,
+    ("numpy.core.multiarray", "scalar"): _scalar,
+    ("numpy._core.multiarray", "scalar"): _scalar,
+    ("scipy.sparse.csr", "csr_matrix"): _SparseRecord,
+    ("scipy.sparse._csr", "csr_matrix"): _SparseRecord,
+    ("__builtin__", "list"): list,
+    ("builtins", "list"): list,
+    ("numpy", "ndarray"): Record,
+    ("numpy", "dtype"): Record,
+    ("collections", "defaultdict"): defaultdict,
+    ("__builtin__", "bytes"): _bytes,
+    ("_codecs", "encode"): _bytes,
+}
 
 
 class RestrictedUnpickler(pickle.Unpickler):
@@ -55,35 +78,20 @@ class RestrictedUnpickler(pickle.Unpickler):
         return self.allowed[module, name]
 
 
-def _empty_array(*_: Any) -> Array:
-    """The blank that NumPy's pickles start from, before they set its state."""
-    return np.empty(0)
-
-
-def _number_type(code: str, *_: Any) -> np.dtype:
-    if np.dtype(code).kind not in "biuf":
-        raise pickle.UnpicklingError(f"it holds an array of {code}, not of numbers")
-    return np.dtype(code, copy=True)
-
-
-# The published files were written by Python 2; the second name of each pair is Python 3's.
-_ARRAY_NAMES: dict[tuple[str, str], Any] = {
-    ("numpy.core.multiarray", "_reconstruct"): _empty_array,
-    ("numpy._core.multiarray", "_reconstruct"): _empty_array,
-    ("scipy.sparse.csr", "csr_matrix"): SparseRows,
-    ("scipy.sparse._csr", "csr_matrix"): SparseRows,
-    ("__builtin__", "list"): list,
-    ("builtins", "list"): list,
-    ("numpy", "ndarray"): Record,
-    ("numpy", "dtype"): _number_type,
-    ("collections", "defaultdict"): defaultdict,
-}
-
-
 def load_pickle(path: Path) -> Any:
-    """A pickled array of numbers, CSR matrix or dict of lists."""
-    try:
-        with path.open("rb") as stream:
-            return RestrictedUnpickler(stream, _ARRAY_NAMES).load()
-    except MALFORMED as error:
-        raise InputError(f"{path} is not a pickle of plain arrays: {error}") from error
+    """A pickled array of numbers or dict of lists. A CSR matrix comes as a dense array."""
+    with reading(path, "a pickle of plain arrays"), path.open("rb") as stream:
+        return realised(RestrictedUnpickler(stream, ARRAY_NAMES).load())
+
+
+def realised(value: Any) -> Any:
+    """The array that a stand-in describes. Anything else is returned as it is."""
+    if isinstance(value, _ArrayRecord):
+        _, shape, dtype, by_column, data = value.state
+        return _numbers(dtype, data).reshape(shape, order="F" if by_column else "C")
+    if isinstance(value, _SparseRecord):
+        indptr, indices, data = (realised(value.state[k]) for k in ("indptr", "indices", "data"))
+        dense = np.zeros(value.state["_shape"], dtype=data.dtype)
+        dense[np.repeat(np.arange(len(dense)), np.diff(indptr)), indices] = data
+        return dense
+    return value

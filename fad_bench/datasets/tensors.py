@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from fad_bench.core.arrays import Array
-from fad_bench.core.errors import InputError
-from fad_bench.datasets.pickles import MALFORMED, Record, RestrictedUnpickler
+from fad_bench.datasets.layout import reading
+from fad_bench.datasets.pickles import ARRAY_NAMES, Record, RestrictedUnpickler, realised
 
 _STORAGE_TYPES = {
     "BoolStorage": "?",
@@ -31,6 +31,7 @@ def _rebuild_tensor(storage: Array, offset: int, shape: Any, strides: Any, *_: A
 
 
 _TORCH_NAMES: dict[tuple[str, str], Any] = {
+    **ARRAY_NAMES,
     ("collections", "OrderedDict"): OrderedDict,
     ("torch._utils", "_rebuild_tensor_v2"): _rebuild_tensor,
     ("torch_geometric.data.data", "Data"): Record,
@@ -43,18 +44,15 @@ _TORCH_NAMES: dict[tuple[str, str], Any] = {
 
 def load_tensors(path: Path) -> Any:
     """A saved tensor as an array, or a PyG `Data` as a dict of arrays. It may be inside a zip."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if path.suffix != ".zip":
-                return _load_archive(archive)
-            with zipfile.ZipFile(io.BytesIO(archive.read(path.stem))) as inner:
-                return _load_archive(inner)
-    except (zipfile.BadZipFile, StopIteration, *MALFORMED) as error:
-        raise InputError(f"{path} is not a file of PyTorch tensors: {error}") from error
+    with reading(path, "a file of PyTorch tensors"), zipfile.ZipFile(path) as archive:
+        if path.suffix != ".zip":
+            return _load_archive(archive)
+        with zipfile.ZipFile(io.BytesIO(archive.read(path.stem))) as inner:
+            return _load_archive(inner)
 
 
 def _load_archive(archive: zipfile.ZipFile) -> Any:
-    index = next(name for name in archive.namelist() if name.endswith("/data.pkl"))
+    index = archive.namelist()[0].partition("/")[0] + "/data.pkl"
 
     class TensorUnpickler(RestrictedUnpickler):
         def persistent_load(self, reference: Any) -> Array:
@@ -62,4 +60,7 @@ def _load_archive(archive: zipfile.ZipFile) -> Any:
             return np.frombuffer(archive.read(f"{index.removesuffix('.pkl')}/{key}"), dtype)
 
     loaded = TensorUnpickler(archive.open(index), _TORCH_NAMES).load()
-    return loaded.state["_store"].state["_mapping"] if isinstance(loaded, Record) else loaded
+    if not isinstance(loaded, Record):
+        return loaded
+    attributes = loaded.state["_store"].state["_mapping"]
+    return {name: realised(value) for name, value in attributes.items()}

@@ -1,15 +1,16 @@
 """Embeddings of text, from a frozen Hugging Face encoder."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fad_bench.core.arrays import Matrix
-from fad_bench.core.digest import digest
+from fad_bench.core.arrays import Ints, Matrix
+from fad_bench.core.digest import digest, fingerprint
 from fad_bench.core.errors import InputError, import_extra
 from fad_bench.core.folders import atomic, cache_folder
 from fad_bench.core.graph import TEXT_PREFIX
@@ -19,7 +20,7 @@ MAX_TOKENS = 128
 BATCH_SIZE = 32
 SHARD_SIZE = 2048
 CACHE_VERSION = 1
-# No token is this long, so cutting texts here changes nothing but the tokeniser's time.
+# Far more than 128 tokens of any prose: it spares the tokeniser the rest of a huge text.
 MAX_CHARACTERS = 100 * MAX_TOKENS
 
 
@@ -31,7 +32,8 @@ def embed_texts(
     `model` is a name on the Hugging Face hub, or a folder. Missing or blank texts get zeros.
     Results are cached as they come, so a repeated or interrupted call does only what is left.
     """
-    return TextEncoder(model, device).embed(texts)
+    codes, distinct = pd.factorize(np.array([*map(_cleaned, texts)], dtype=object), sort=True)
+    return TextEncoder(model, device).embed_means(enumerate(distinct), len(distinct))[codes]
 
 
 def text_names(field: str, width: int) -> list[str]:
@@ -45,44 +47,40 @@ class TextEncoder:
     def __init__(self, model: str = DEFAULT_MODEL, device: str = "cpu") -> None:
         self.model, self.device = model, device
 
-    def embed(self, texts: Iterable[str | None]) -> Matrix:
-        """See `embed_texts`."""
-        codes, distinct = pd.factorize(np.array([*map(_cleaned, texts)], dtype=object), sort=True)
-        embeddings = None
-        for rows, shard in self._shards(distinct):
-            if embeddings is None:
-                embeddings = np.empty((len(distinct), shard.shape[1]), dtype=np.float32)
-            embeddings[rows] = shard
-        assert embeddings is not None
-        return embeddings[codes]
+    def embed_means(self, owned_texts: Iterable[tuple[int, str | None]], n_owners: int) -> Matrix:
+        """The mean embedding of each owner's texts, or zeros. It holds one shard at a time."""
+        width = len(self.cached("width", lambda: self._encode([]).T))
+        sums, counts = np.zeros((n_owners, width), dtype=np.float32), np.zeros(n_owners)
+        cleaned = ((owner, _cleaned(text)) for owner, text in owned_texts)
+        for shard in _shards(pair for pair in cleaned if pair[1]):
+            owners, groups = np.unique([owner for owner, _ in shard], return_inverse=True)
+            texts = [text for _, text in shard]
+            sums[owners] += self.cached((groups, texts), partial(self._sums, groups, texts))
+            counts[owners] += np.bincount(groups)
+        sums /= np.maximum(counts, 1)[:, None]
+        return sums
 
-    def _shards(self, texts: np.ndarray) -> Iterator[tuple[slice, Matrix]]:
-        from rich.console import Console
-        from rich.progress import track
-
-        # With no texts there is one empty shard, which gives the width.
-        starts = range(0, max(len(texts), 1), SHARD_SIZE)
-        console = Console(stderr=True)
-        quiet = len(starts) == 1 or not console.is_terminal
-        for start in track(starts, "Embedding text", console=console, disable=quiet):
-            rows = slice(start, start + SHARD_SIZE)
-            path = self._folder / f"{digest(texts[rows])}.npy"
-            if not path.exists():
-                embeddings = self._encode(list(texts[rows]))
-                with atomic(path) as partial:
-                    np.save(partial, embeddings)
-            yield rows, np.load(path)
+    def cached(self, key: object, compute: Callable[[], Matrix]) -> Matrix:
+        """A result of this model, computed only if none is stored under `key`."""
+        path = self._folder / f"{digest(key)}.npy"
+        if not path.exists():
+            result = compute()
+            with atomic(path) as unfinished:
+                np.save(unfinished, result)
+        return np.load(path)
 
     @cached_property
-    def identity(self) -> str:
-        """A key for the model. That of a folder changes when its files do."""
-        files = sorted(Path(self.model).glob("*")) if Path(self.model).is_dir() else []
-        versions = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return digest(CACHE_VERSION, MAX_TOKENS, self.model, versions)
-
-    @property
     def _folder(self) -> Path:
-        return cache_folder() / "text" / self.identity
+        """A model in a folder is known by its files, so that a retrained one starts afresh."""
+        files = sorted(Path(self.model).resolve().glob("*")) if Path(self.model).is_dir() else []
+        identity = digest(CACHE_VERSION, MAX_TOKENS, self.model, fingerprint(*files))
+        return cache_folder() / "text" / identity
+
+    def _sums(self, groups: Ints, texts: Sequence[str]) -> Matrix:
+        embeddings = self._encode(texts)
+        sums = np.zeros((groups.max() + 1, embeddings.shape[1]), dtype=np.float32)
+        np.add.at(sums, groups, embeddings)
+        return sums
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -110,7 +108,7 @@ class TextEncoder:
 
         embeddings = np.zeros((len(texts), network.config.hidden_size), dtype=np.float32)
         # Texts of like length share a batch, so that little of it is padding.
-        order = sorted(filter(texts.__getitem__, range(len(texts))), key=lambda i: len(texts[i]))
+        order = np.argsort([len(text) for text in texts], kind="stable")
         for start in range(0, len(order), BATCH_SIZE):
             rows = order[start : start + BATCH_SIZE]
             batch = tokenizer(
@@ -125,6 +123,17 @@ class TextEncoder:
             mask = batch["attention_mask"].unsqueeze(-1)
             embeddings[rows] = ((states * mask).sum(1) / mask.sum(1).clamp(min=1)).cpu().numpy()
         return embeddings
+
+
+def _shards(pairs: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
+    from rich.console import Console
+
+    n_done = 0
+    with Console(stderr=True).status("Embedding text") as status:
+        while shard := list(islice(pairs, SHARD_SIZE)):
+            yield shard
+            n_done += len(shard)
+            status.update(f"Embedding text: {n_done:,} done")
 
 
 def _cleaned(text: object) -> str:

@@ -32,7 +32,7 @@ ALPHA_LABELS = RawFile(
 )
 DESCRIBED = {
     "role": "sanity",
-    "label_meaning": "1 = distrusted by the founders' circle, 0 = trusted; most are unlabelled",
+    "label_meaning": "1 = fraudulent, 0 = benign, derived from the ratings; most are unlabelled",
     "citation": "Kumar et al., ICDM 2016; labels: Kumar et al., WSDM 2018",
     "licence": "none stated; the labels are from MIT-licensed repositories",
 }

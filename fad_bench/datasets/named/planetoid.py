@@ -1,6 +1,9 @@
 """Citation graphs, for checking networks against their published accuracy."""
 
+from collections.abc import Mapping
 from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +12,11 @@ from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
 from fad_bench.core.task import UNKNOWN
 from fad_bench.datasets.download import GITHUB, RawFile
+from fad_bench.datasets.layout import reading
 from fad_bench.datasets.pickles import load_pickle
 
 REPOSITORY = GITHUB + "kimiyoung/planetoid/master/data/"
+# PubMed has none, since no complete copy was at hand to take them from.
 HASHES = {
     "citeseer.allx": "2ac30345d95c9ec933a817ee0bdd6a5f077f8c184a20e696910192d534414668",
     "citeseer.ally": "f704b2d986dde6c2669934de1f3ae5696a6cf9455c0f6b2646a2d135ea0a1c95",
@@ -27,13 +32,8 @@ HASHES = {
     "cora.tx": "b9afbaa4a400df991f6f02ef677e1e44da55ffc04801fd02f9e673987829226a",
     "cora.ty": "41f5ac76596a1699cc33f53084a2419e92961c42bb75f36fc38e616d348532ad",
     "cora.y": "94465c14eb53e04ca262198dcbb2521ee8af60fb3f3d546cd6ca24a511b0e7d1",
-    "pubmed.ally": "0c37bbe3b5014ec365e9d393cf4791925e5ed94fb194305d74f064a8d7b50f0e",
-    "pubmed.graph": "5b89f0036ca22909471f1e6558eb42fa06e0c730a577bde5b058b40638f81dc9",
-    "pubmed.test.index": "b101d421688bbaecbd82e8a18f1e282378d6830f3a37666f28ebc47f844341b5",
-    "pubmed.tx": "4eb5f5d0f30f26497eb0ac6ac9719d09c67e284f1ed0385c93f3ef27a671da3d",
-    "pubmed.ty": "ee2e0d4819d9fbcc403689c3bf2e49face401b605932f093bc58ab6461130fdd",
-    "pubmed.y": "e6c807633307a07ed659249006536a147c7999c797f11a2560752990181b41b3",
 }
+PICKLES = ("allx", "ally", "tx", "ty", "y", "graph")
 N_VALIDATION = 500
 DESCRIBED = {
     "role": "sanity",
@@ -47,45 +47,48 @@ DESCRIBED = {
 @register_dataset("cora", **DESCRIBED)
 def cora() -> Dataset:
     """Citations among 2,708 papers on 7 topics."""
-    return read_planetoid("cora")
+    return _read("cora")
 
 
 @register_dataset("citeseer", **DESCRIBED)
 def citeseer() -> Dataset:
     """Citations among 3,327 papers on 6 topics."""
-    return read_planetoid("citeseer")
+    return _read("citeseer")
 
 
 @register_dataset("pubmed", **DESCRIBED)
 def pubmed() -> Dataset:
     """Citations among 19,717 papers on 3 kinds of diabetes."""
-    return read_planetoid("pubmed")
+    return _read("pubmed")
 
 
-def read_planetoid(name: str) -> Dataset:
+def _read(name: str) -> Dataset:
+    def fetch(part: str) -> Path:
+        file = f"ind.{name}.{part}"
+        return RawFile(f"planetoid/{file}", REPOSITORY + file, HASHES.get(f"{name}.{part}")).fetch()
+
+    parts = {part: load_pickle(fetch(part)) for part in PICKLES}
+    index = fetch("test.index")
+    with reading(index.parent, f"the Planetoid files of {name}"):
+        return _dataset(parts, np.loadtxt(index, dtype=int))
+
+
+def _dataset(parts: Mapping[str, Any], test: Array) -> Dataset:
     """The `all` files hold the first nodes, training ones first; the `t` files the test nodes."""
-
-    def file(part: str) -> RawFile:
-        stem = f"ind.{name}.{part}"
-        return RawFile(f"planetoid/{stem}", REPOSITORY + stem, HASHES.get(f"{name}.{part}"))
-
-    parts = {
-        part: load_pickle(file(part).fetch()) for part in ("allx", "ally", "tx", "ty", "y", "graph")
-    }
-    test = np.loadtxt(file("test.index").fetch(), dtype=int)
     n_nodes, n_train = len(parts["graph"]), len(parts["y"])
-    described = np.r_[np.arange(len(parts["ally"])), test]
+    first = np.arange(len(parts["ally"]))
+    described = np.r_[first, test]
 
     # Citeseer has 15 nodes that no file describes. They keep zero features and no label.
     features = np.zeros((n_nodes, parts["tx"].shape[1]), dtype=np.float32)
-    features[described] = np.vstack([parts["allx"].toarray(), parts["tx"].toarray()])
+    features[described] = np.vstack([parts["allx"], parts["tx"]])
     labels = np.full(n_nodes, UNKNOWN)
     labels[described] = np.vstack([parts["ally"], parts["ty"]]).argmax(axis=1)
     return Dataset(
         graph=Graph.from_edges(*_pairs(parts["graph"]), features=features),
         labels=labels,
         class_names=tuple(f"topic {i}" for i in range(parts["ty"].shape[1])),
-        official=((np.arange(n_train), n_train + np.arange(N_VALIDATION), np.sort(test)),),
+        official=((first[:n_train], first[n_train:][:N_VALIDATION], np.sort(test)),),
     )
 
 

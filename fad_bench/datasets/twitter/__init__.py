@@ -1,0 +1,1 @@
+"""What the Twitter bot datasets share: profiles, follow links and tweets."""
