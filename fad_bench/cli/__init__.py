@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fad_bench.cli import benchmark, catalogue
+from fad_bench.cli import benchmark, catalogue, data, detect
 from fad_bench.core.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,9 @@ app = typer.Typer(
 )
 app.command("run")(benchmark.run)
 app.command("stress")(benchmark.stress)
+app.command("detect")(detect.detect)
+app.command("synth")(data.synth)
+app.command("describe")(data.describe)
 app.command("report")(benchmark.report)
 app.command("list")(catalogue.list_)
 

@@ -31,6 +31,12 @@ def run(
     test_dataset: Annotated[
         str | None, Option(help="Score this graph, not the fitted one.")
     ] = None,
+    drop: Annotated[
+        Texts, Option(metavar="COLUMN", help="Ignore a feature, or weight, time or direction.")
+    ] = None,
+    as_of: Annotated[
+        str | None, Option(metavar="DATE", help="Hide later edges and labels.")
+    ] = None,
     vary: Annotated[Texts, Option(metavar="KEY=V1,V2", help="Sweep one key, or two.")] = None,
     break_at: Annotated[
         str | None,
@@ -51,6 +57,13 @@ def run(
     from fad_bench.api.benchmark import executed
     from fad_bench.runner.suite import make_suite
 
+    if views := {key: value for key in ("drop", "as_of") if (value := settings.pop(key))}:
+        if not datasets:
+            raise InputError(
+                "--drop and --as-of go with -d. In a suite, write DATASET:drop=COLUMN."
+            )
+        settings["datasets"] = [_viewed(dataset, views) for dataset in datasets]
+        settings["test_dataset"] = test_dataset and _viewed(test_dataset, views)
     settings["vary"] = _varied(vary) if vary else None
     with executed(make_suite(suite, **settings), out) as results:
         _publish(results, out)
@@ -83,6 +96,16 @@ def _publish(results: "Results", folder: Path) -> None:
 
     show(write_report(results, folder))
     print(f"\nReport: {folder / 'index.html'}")
+
+
+def _viewed(dataset: str, views: dict[str, Any]) -> str:
+    """The dataset's spec with these keys, so that the report names what was hidden."""
+    from fad_bench.datasets.load import parse
+
+    spec = parse(dataset)
+    if "drop" in views:
+        views = views | {"drop": ",".join(filter(None, [spec.options.get("drop"), *views["drop"]]))}
+    return str(spec.updated(views))
 
 
 def _varied(texts: list[str]) -> dict[str, list[str]]:

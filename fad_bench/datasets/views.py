@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fad_bench.core.arrays import Array
 from fad_bench.core.dataset import Dataset
 from fad_bench.core.errors import InputError, unknown
 from fad_bench.core.graph import Graph
-from fad_bench.core.tables import renumber
+from fad_bench.core.tables import SCHEMAS, renumber
 from fad_bench.core.task import UNKNOWN
 from fad_bench.datasets.own.dates import spelled
 from fad_bench.datasets.own.encoding import made_from, origin
@@ -33,6 +34,31 @@ def as_of(dataset: Dataset, moment: float) -> Dataset:
         replace(dataset, labels=np.where(later, UNKNOWN, dataset.labels)),
         f"Hid {later.sum():,} later labels, and kept {(is_known & undated).sum():,} with no time.",
     )
+
+
+def without_newcomers(dataset: Dataset, from_edges: Array) -> Dataset:
+    """Remove the accounts that only edges had named, where all of those are now hidden."""
+    graph, events = dataset.graph, dataset.events
+    if events is None:
+        return dataset
+    stays = ~from_edges
+    stays[np.r_[events["source"], events["target"], dataset.known().nodes]] = True
+    for name, table in graph.tables.items():
+        stays[table[list(SCHEMAS[name].accounts)].to_numpy()] = True
+    number = np.cumsum(stays) - 1
+    per_node = {
+        name: values[stays]
+        for name in ("labels", "label_times", "sensitive")
+        if (values := getattr(dataset, name)) is not None
+    }
+    dataset = replace(
+        dataset,
+        graph=graph.subgraph(np.flatnonzero(stays)),
+        events={**events, **{end: number[events[end]] for end in ("source", "target")}},
+        official=tuple(tuple(number[n[stays[n]]] for n in split) for split in dataset.official),
+        **per_node,
+    )
+    return _noted(dataset, f"Hid {np.sum(~stays):,} accounts that appear only later.")
 
 
 def has_edge_times(dataset: Dataset) -> bool:

@@ -53,12 +53,12 @@ class AccountTable:
                 f"No id in {name} matches an edge: it has {examples(ids[nodes[:3]])}, and the "
                 f"edges have {examples(ids[linked])}. Ids are compared as text, exactly."
             )
-        self._rows = np.full(len(ids), -1)
-        self._rows[nodes] = np.arange(len(nodes))
-        repeats = np.flatnonzero(self._rows[nodes] != np.arange(len(nodes)))
+        self.rows = np.full(len(ids), -1)
+        self.rows[nodes] = np.arange(len(nodes))
+        repeats = np.flatnonzero(self.rows[nodes] != np.arange(len(nodes)))
         for column in self.columns.values() if len(repeats) else ():
             text = column.text().to_numpy()
-            if len(torn := repeats[text[repeats] != text[self._rows[nodes[repeats]]]]):
+            if len(torn := repeats[text[repeats] != text[self.rows[nodes[repeats]]]]):
                 raise InputError(
                     f"{name} has rows that differ in {column.name!r} for the id "
                     f"{ids[nodes[torn[0]]]!r}. Keep one row for each account."
@@ -66,7 +66,7 @@ class AccountTable:
         notes += self.sheet.notes
         if len(repeats):
             notes.append(f"{name}: merged {len(repeats):,} repeated rows.")
-        if lacking := np.count_nonzero(self._rows < 0):
+        if lacking := np.count_nonzero(self.rows < 0):
             notes.append(f"{name}: {lacking:,} accounts have no row, so their values are missing.")
 
     def take(self, usual: tuple[str, ...], typed: str | None) -> Column | None:
@@ -88,7 +88,7 @@ class AccountTable:
                 )
                 continue
             for name, values in encode(column, self.options, notes).items():
-                made[name] = np.append(values, np.nan).astype(np.float32)[self._rows]
+                made[name] = np.append(values, np.nan).astype(np.float32)[self.rows]
         return made
 
     def prior(self, notes: list[str]) -> Array:
@@ -103,10 +103,10 @@ class AccountTable:
         if any(self.sheet.names) and is_fake == ("real" in title):
             raise InputError(f"{self.sheet.name}: name the second column p_fake or p_real.")
         notes.append(f"{self.sheet.name}: read as P({'fake' if is_fake else 'real'}).")
-        return np.append(values if is_fake else 1 - values, np.nan)[self._rows]
+        return np.append(values if is_fake else 1 - values, np.nan)[self.rows]
 
     def _in_node_order(self, column: Column) -> Column:
-        rows = pa.array(self._rows, mask=self._rows < 0)
+        rows = pa.array(self.rows, mask=self.rows < 0)
         return Column(column.table, column.name, column.values.take(rows))
 
 

@@ -25,7 +25,7 @@ from fad_bench.datasets.own.ids import Roll
 from fad_bench.datasets.own.labels import PARTS, join_labels, read_labels
 from fad_bench.datasets.own.options import Options
 from fad_bench.datasets.own.side_tables import SideTable
-from fad_bench.datasets.views import EDGE_PARTS, as_of, without
+from fad_bench.datasets.views import EDGE_PARTS, as_of, without, without_newcomers
 
 ACCOUNT_TABLES = ("accounts", "features", PRIOR)
 LABEL_TABLES = ("labels", "train", "val", "test")
@@ -77,6 +77,7 @@ def read_tables(sources: Mapping[str, Any], options: Options) -> Dataset:
     )
     if options.as_of:
         dataset = as_of(dataset, cutoff(options.as_of, options.dates))
+        dataset = without_newcomers(dataset, linked & ~_listed(accounts, len(ids)))
     return without(dataset, _still_to_drop(logs["edges"], accounts, options))
 
 
@@ -150,6 +151,10 @@ def _take(tables: list[AccountTable], usual: tuple[str, ...], typed: str | None)
     if typed and not found:
         raise InputError(f"The features have no column {typed!r}.")
     return found[0] if found else None
+
+
+def _listed(tables: dict[str, AccountTable], n_nodes: int) -> Array:
+    return np.any([np.zeros(n_nodes, bool), *(t.rows >= 0 for t in tables.values())], axis=0)
 
 
 def _truth(labelled: pd.DataFrame, n_nodes: int) -> dict[str, Any]:

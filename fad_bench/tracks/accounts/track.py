@@ -18,6 +18,7 @@ from fad_bench.core.ranking import Ranking
 from fad_bench.core.source import source_digest
 from fad_bench.core.task import FAKE, Task
 from fad_bench.tracks.accounts.anonymise import anonymous, shuffled_task
+from fad_bench.tracks.accounts.giveaways import giveaways
 from fad_bench.tracks.accounts.metrics import METRICS, binary_metrics, multiclass_metrics
 from fad_bench.tracks.accounts.splits import create_split
 from fad_bench.tracks.base import Case, Setting, Track
@@ -179,7 +180,7 @@ def _describe(dataset: Dataset, task: Task, split: Split) -> dict[str, Any]:
             "test": len(split.test),
         },
         "notes": notes,
-        "warnings": [],
+        "warnings": giveaways(task.graph, task.train),
     }
 
 

@@ -1,0 +1,1 @@
+"""The parts of `detect`: choosing a method, scoring with it, and writing the results."""

@@ -1,0 +1,59 @@
+"""Blending methods, for labels on which none can be chosen.
+
+Bans come from old rules. Cross-validation on them rewards the method that copies those rules,
+which is the worst at finding the fakes that the rules missed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fad_bench.api.detection.scoring import Scored, detector, folds, is_candidate, score
+from fad_bench.core.arrays import Floats
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.ranking import Ranking
+from fad_bench.core.task import FAKE, REAL, Task
+
+_FOLDS = 5
+
+
+def blend_of(specs: Sequence[str], task: Task, say: Callable[[str], None]) -> Scored:
+    """Score by the mean percentile over the methods, with each family weighing the same."""
+    parts = {}
+    for spec in specs:
+        try:
+            parts[spec] = score(spec, task).scores
+        except UnmetNeedError as error:
+            say(f"Skipped {spec}: {error}")
+    if not parts:
+        raise UnmetNeedError(f"None of {', '.join(specs)} can run on this data.")
+    _check_on_held_out(list(parts), task, say)
+    return Scored(f"a blend of {', '.join(parts)}", _mean_percentile(parts))
+
+
+def _mean_percentile(parts: dict[str, Floats]) -> Floats:
+    families = defaultdict(list)
+    for spec, scores in parts.items():
+        families[detector(spec).info.family].append(pd.Series(scores).rank(pct=True).to_numpy())
+    return np.mean([np.mean(members, axis=0) for members in families.values()], axis=0)
+
+
+def _check_on_held_out(specs: list[str], task: Task, say: Callable[[str], None]) -> None:
+    """Say how well the blend recovers a fifth of the labels when they are hidden."""
+    label = FAKE if len(task.train.fake_nodes) > len(task.train.real_nodes) else REAL
+    is_held = (folds(task.train, _FOLDS, task.rng("folds")) == 0) & (task.train.classes == label)
+    others = np.flatnonzero(is_candidate(task))
+    if task.train.counts()[label] < 2 * _FOLDS or not len(others):
+        return
+    rest = replace(task, train=task.train[~is_held])
+    scores = _mean_percentile({spec: score(spec, rest).scores for spec in specs})
+    held = task.train.nodes[is_held]
+    classes = np.repeat([label, 1 - label], [len(held), len(others)])
+    auc = Ranking(scores[np.r_[held, others]], classes).auc()
+    say(
+        f"With {len(held):,} {'bans' if label == FAKE else 'real accounts'} hidden, it told them "
+        f"from unlabelled accounts with AUC {auc:.3f}. Expect less on accounts unlike those known."
+    )

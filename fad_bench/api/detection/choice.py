@@ -1,0 +1,58 @@
+"""Which methods `detect` uses, given the labels and what the user asked for."""
+
+from collections.abc import Callable, Sequence
+
+from fad_bench.api.detection.blend import blend_of
+from fad_bench.api.detection.comparison import best_of
+from fad_bench.api.detection.scoring import Scored, detector, has_few_reals, presumes_real, score
+from fad_bench.core.detector import Detector
+from fad_bench.core.errors import InputError
+from fad_bench.core.methods import METHODS, load_entry_points
+from fad_bench.core.task import Task
+
+PROPAGATION = ("sybilscar", "sybilscar:variant=d")
+LEARNERS = ("logreg", "lightgbm-graph")
+FOR_BOTH_CLASSES = (*PROPAGATION, "sybilwalk", "sybilrank", *LEARNERS)
+FOR_BANS = (*PROPAGATION, "lightgbm-graph")
+FOR_REAL_SEEDS = ("sybilrank", "sybilscar:variant=d")
+
+
+def choose_and_score(
+    specs: Sequence[str], task: Task, say: Callable[[str], None], *, to_save: bool = False
+) -> Scored:
+    """Use the one method given. Of several or none, take the best, or blend if none can be."""
+    n_real, n_fake = task.train.counts()
+    can_compare = min(n_real, n_fake) >= 2 and not has_few_reals(task.train)
+    if to_save and not specs:
+        specs = LEARNERS if can_compare else LEARNERS[-1:]
+    if len(specs) == 1:
+        if presumes_real(detector(specs[0]), task.train):
+            say(f"{specs[0]} needs real accounts too, so unlabelled ones stand in for them.")
+        return score(specs[0], task)
+    if can_compare:
+        return best_of(specs or FOR_BOTH_CLASSES, task, say)
+    if to_save:
+        raise InputError("These labels cannot choose among methods. Name one to save with -m.")
+    if not (specs or len(task.train)):
+        raise InputError(
+            "There are no labels. Give some with --labels (a list of banned ids is enough), or "
+            f"choose a method that needs none with -m: {', '.join(_label_free(task))}."
+        )
+    say(
+        f"The labels are {n_fake:,} fake and {n_real:,} real accounts, which cannot choose a "
+        "method fairly. The other accounts count as unlabelled, and methods are blended."
+    )
+    return blend_of(specs or (FOR_BANS if n_fake else FOR_REAL_SEEDS), task, say)
+
+
+def _label_free(task: Task) -> list[str]:
+    load_entry_points()
+    names = []
+    for name in METHODS:
+        if METHODS[name].track == Detector.track and name != "random":
+            try:
+                detector(name).check(task)
+                names.append(name)
+            except InputError:
+                continue
+    return names

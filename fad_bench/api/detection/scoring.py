@@ -1,0 +1,95 @@
+"""Fitting one method to whatever labels there are, and scoring every account."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fad_bench.core.arrays import Array, Floats, Ints
+from fad_bench.core.detector import Detector
+from fad_bench.core.errors import InputError
+from fad_bench.core.methods import create
+from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.outputs import checked
+from fad_bench.core.task import Labels, Task
+
+_PRESUMED_PER_FAKE, _FEWEST_PRESUMED, _MOST_PRESUMED = 10, 1000, 100_000
+_VALIDATION_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Scored:
+    """`method` is the fitted method, or None for a blend."""
+
+    name: str
+    scores: Floats
+    method: Detector | None = None
+
+
+def detector(spec: str) -> Detector:
+    method = create(spec)
+    if method.track != Detector.track:
+        raise InputError(f"{spec} is a method of the {method.track} track. Set --track.")
+    return method
+
+
+def has_few_reals(labels: Labels) -> bool:
+    """Whether the labels are bans, with too few real accounts to stand for all of those."""
+    n_real, n_fake = labels.counts()
+    return n_fake > 0 and n_real < min(max(n_fake / 4, 2), 100)
+
+
+def presumes_real(method: Detector, labels: Labels) -> bool:
+    return method.info.inductive and BOTH_SEEDS <= set(method.needs()) and has_few_reals(labels)
+
+
+def score(spec: str, task: Task, *, presume: bool = True) -> Scored:
+    """A learner that lacks real accounts takes a sample of the unlabelled ones for them.
+
+    It is then fitted twice, on separate samples, so that no account's score comes from a model
+    that was told it is real.
+    """
+    if not (presume and presumes_real(detector(spec), task.train)):
+        return _fitted(spec, task)
+    samples = presumed_real(task)
+    first, second = (
+        _fitted(spec, replace(task, train=task.train + Labels.of(real=sample)))
+        for sample in samples
+    )
+    scores = (first.scores + second.scores) / 2
+    scores[samples[0]], scores[samples[1]] = second.scores[samples[0]], first.scores[samples[1]]
+    return replace(first, scores=scores)
+
+
+def presumed_real(task: Task) -> list[Ints]:
+    """Two separate random samples of the unlabelled accounts."""
+    size = np.clip(_PRESUMED_PER_FAKE * len(task.train), _FEWEST_PRESUMED, _MOST_PRESUMED)
+    drawn = task.rng("presumed real").permutation(np.flatnonzero(is_candidate(task)))
+    return np.array_split(drawn[: 2 * size], 2)
+
+
+def is_candidate(task: Task) -> Array:
+    """The unlabelled nodes, without those of a type that is never labelled, such as items."""
+    types, known = task.graph.node_types, task.train.nodes
+    if types is None or not len(known):
+        candidates = np.ones(task.graph.n_nodes, dtype=bool)
+    else:
+        candidates = np.isin(types, np.unique(types[known]))
+    candidates[known] = False
+    return candidates
+
+
+def folds(labels: Labels, count: int, rng: np.random.Generator) -> Ints:
+    """A fold for each label, with every class spread evenly."""
+    fold = np.empty(len(labels), dtype=int)
+    fold[np.lexsort((rng.random(len(labels)), labels.classes))] = np.arange(len(labels)) % count
+    return fold
+
+
+def _fitted(spec: str, task: Task) -> Scored:
+    method = detector(spec)
+    if method.neural and task.train.counts().min() >= 2 * _VALIDATION_FOLDS:  # to stop on
+        validates = folds(task.train, _VALIDATION_FOLDS, task.rng("validation")) == 0
+        task = replace(task, train=task.train[~validates], val=task.train[validates])
+    method.check(task)
+    method.fit(task)
+    return Scored(spec, checked(method.score(task.graph), (task.graph.n_nodes,), spec), method)
