@@ -12,7 +12,7 @@ from fad_bench.core.attack import register_attack
 from fad_bench.core.detector import Detector
 from fad_bench.core.graph import Graph
 from fad_bench.core.spec import Count, Positive, Share
-from fad_bench.core.task import Task
+from fad_bench.core.task import FAKE, Labels, Task
 from fad_bench.synthetic.adversarial.flips import flip_budget, flipped, random_pairs
 from fad_bench.synthetic.adversarial.gradients import Relaxed
 from fad_bench.synthetic.adversarial.surrogate import SurrogateAttack
@@ -26,7 +26,8 @@ CANDIDATES = 20
 class PRBCD(SurrogateAttack):
     """Climb the gradient of partial flips in a random block of pairs (Geisler et al., 2021).
 
-    The attacker has no test labels, so it works to overturn the model's own clean predictions.
+    With two classes, the attacker works to make the fake test accounts look real. With more, it
+    has no test labels, and works to overturn the model's own clean predictions.
     Memory grows with the edges and the block, never with all pairs.
 
     Parameters
@@ -39,8 +40,9 @@ class PRBCD(SurrogateAttack):
     """
 
     threat_model = (
-        "The attacker knows the graph, the features and the training and validation labels but no "
-        "test labels, and flips any pairs of accounts after training."
+        "The attacker knows the graph, the features and the training and validation labels, and "
+        "flips any pairs of accounts after training. It knows which test accounts are fake; with "
+        "more than two classes, it has no test labels."
     )
     stage = "evasion"
 
@@ -50,13 +52,16 @@ class PRBCD(SurrogateAttack):
     epochs: Count = 125
     step: Positive = 1000
 
+    def targets(self, test: Labels) -> Ints:
+        return test.nodes if (test.classes > FAKE).any() else test.fake_nodes
+
     def craft(self, task: Task, targets: Ints, model: Detector) -> Ints:
         graph, rng = task.graph, task.rng("prbcd")
         relaxed, budget = Relaxed(model, graph), flip_budget(graph, self.rate)
         pairs = np.sort(random_pairs(graph.n_nodes, max(self.block, 10 * budget), rng))
         clean = relaxed.exact(graph)
         relaxed.check(pairs, clean)
-        if not budget:
+        if not budget or not len(targets):
             return pairs[:0]
         harm = _Harm(targets, clean)
         pairs, amounts = self._ascend(relaxed, harm, pairs, budget, rng)
@@ -92,11 +97,13 @@ class PRBCD(SurrogateAttack):
 
 
 class _Harm:
-    """The mean, over the targets, of the best other class's probability less the clean class's."""
+    """The mean, over the targets, of the best other class's probability less their own's."""
 
     def __init__(self, targets: Ints, clean: Tensor) -> None:
         self.targets = torch.tensor(targets, dtype=torch.int64)
         self.classes = clean[self.targets].argmax(dim=1, keepdim=True)
+        if clean.shape[1] == 2:
+            self.classes.fill_(FAKE)
 
     def __call__(self, logits: Tensor) -> Tensor:
         chances = logits[self.targets].softmax(dim=1)
