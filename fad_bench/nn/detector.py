@@ -22,7 +22,6 @@ from fad_bench.features.inputs import Inputs, Scaler, input_matrix, input_names
 from fad_bench.nn.backends import edges_class
 from fad_bench.nn.classification import Classification, log_odds, with_labels
 from fad_bench.nn.edges import Edges
-from fad_bench.nn.layers import DenseLayer
 from fad_bench.nn.network import Network, Stack, Wrapped
 from fad_bench.nn.relations import Structure
 from fad_bench.nn.residual import ResidualStack
@@ -30,8 +29,6 @@ from fad_bench.nn.sampling import SampledClassification, layer_by_layer
 from fad_bench.nn.training import Objective, seeded, train
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
-
-DEFAULT_BATCH = 512
 
 
 @dataclass(kw_only=True)
@@ -85,8 +82,11 @@ class NeuralDetector(Detector):
         return self.label_inputs
 
     def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
+        return self.classification(self.network_, task, structure, x)
+
+    def classification(self, network: Network, task: Task, structure: Any, x: Tensor) -> Objective:
         return Classification(
-            self.network_, structure, x, task, balanced=self.balanced, label_scale=self.label_scale_
+            network, structure, x, task, balanced=self.balanced, label_scale=self.label_scale_
         )
 
     def optimiser(self) -> torch.optim.Optimizer:
@@ -112,14 +112,17 @@ class NeuralDetector(Detector):
         self.edges_: Callable[[Graph], Edges] = partial(edges_class(task).of, device=task.device)
         self.device_, self.n_classes_, self.n_nodes_ = task.device, task.n_classes, graph.n_nodes
         self.input_names_ = input_names(graph, self.inputs)
-        self.scaler_ = Scaler.fit(features) if self.standardise else Scaler.identity(width)
+        self.calibrate(task, Scaler.fit(features) if self.standardise else Scaler.identity(width))
         shows_labels = self.takes_labels(graph)
         self.known_ = task.train if shows_labels else Labels()
-        # A mark this large gives the label columns a variance near 1, like the other inputs.
-        scale = (graph.n_nodes * task.n_classes / max(len(task.train), 1)) ** 0.5
-        self.label_scale_ = scale if shows_labels else None
         module = self.network(width + shows_labels * task.n_classes, task.n_classes)
         self.network_ = self.adapt(module).to(task.device)
+
+    def calibrate(self, task: Task, scaler: Scaler) -> None:
+        self.scaler_ = scaler
+        # A mark this large gives the label columns a variance near 1, like the other inputs.
+        scale = (task.graph.n_nodes * task.n_classes / max(len(task.train), 1)) ** 0.5
+        self.label_scale_ = scale if self.takes_labels(task.graph) else None
 
     def objective_on(self, task: Task, features: Matrix) -> Objective:
         """The built network's objective on a task, which may be a part of the fitted one."""
@@ -172,8 +175,6 @@ class SampledDetector(NeuralDetector):
         seed gives the same scores everywhere.
     """
 
-    sampled_objective: ClassVar[type[SampledClassification]] = SampledClassification
-
     batch: Count | None = None
     fanout: Count = 10
     memory: Positive = 6.0
@@ -194,18 +195,7 @@ class SampledDetector(NeuralDetector):
     def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
         if not self.samples(structure):
             return super().objective(task, structure, x)
-        stack = cast(Stack, self.network_)
-        reads_arcs = not all(isinstance(layer, DenseLayer) for layer in stack.layers)
-        return self.sampled_objective(
-            stack,
-            structure,
-            x,
-            task,
-            balanced=self.balanced,
-            label_scale=self.label_scale_,
-            batch=self.batch or DEFAULT_BATCH,
-            fanout=self.fanout * reads_arcs,
-        )
+        return SampledClassification(self, task, structure, x)
 
     def inputs_device(self, structure: Any) -> str:
         return "cpu" if self.samples(structure) else self.device_

@@ -17,6 +17,8 @@ class Network(nn.Module):
     training and evaluation, so one pass through it serves an epoch's validation and the next step.
     """
 
+    _deferred: Tensor | float = 0.0
+
     def stem(self, graph: Any, x: Tensor) -> Any:
         return x
 
@@ -29,8 +31,14 @@ class Network(nn.Module):
         return lambda hidden: self.head(graph, hidden)[rows]
 
     def penalty(self) -> Tensor | float:
-        """A further loss term from the latest training pass."""
-        return 0.0
+        """A further loss term from the latest training pass: by default, what it deferred."""
+        penalty, self._deferred = self._deferred, 0.0
+        return penalty
+
+    def defer(self, loss: Tensor) -> None:
+        """From within a head, add a term to this training step's loss."""
+        if self.training:
+            self._deferred = self._deferred + loss
 
     def forward(self, graph: Any, x: Tensor) -> Tensor:
         return self.head(graph, self.stem(graph, x))
@@ -126,5 +134,5 @@ class Relay(Network):
             x, carried = layer(graph, graph.dropout(x, self.rate, self.training), carried)
         return self.decoder(x), carried
 
-    def head(self, graph: Structure, hidden: tuple[Tensor, Tensor]) -> Tensor:
+    def head(self, graph: Any, hidden: tuple[Tensor, Tensor]) -> Tensor:
         return self.rest(graph, hidden)[0]

@@ -1,7 +1,7 @@
 """Training on sampled neighbourhoods, and scoring a layer at a time, for graphs too big to hold."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -10,10 +10,15 @@ from torch import Tensor
 from fad_bench.core.arrays import Ints
 from fad_bench.core.task import Labels, Task
 from fad_bench.nn.classification import Targets, random_half, with_labels
+from fad_bench.nn.layers import DenseLayer
 from fad_bench.nn.network import Stack
 from fad_bench.nn.relations import Structure
 from fad_bench.nn.training import Objective
 
+if TYPE_CHECKING:
+    from fad_bench.nn.detector import SampledDetector
+
+DEFAULT_BATCH = 512
 # An epoch and its validation are bounded, so that a large graph need not be swept to stop early.
 MOST_BATCHES = 16
 MOST_VALIDATION = 4096
@@ -70,23 +75,17 @@ class Neighbourhood(NamedTuple):
 class SampledClassification(Objective):
     """Like `Classification`, in batches. `x` may stay on the CPU while the network is on a GPU."""
 
-    def __init__(
-        self,
-        network: Stack,
-        graph: Structure,
-        x: Tensor,
-        task: Task,
-        *,
-        balanced: bool,
-        label_scale: float | None,
-        batch: int,
-        fanout: int,
-    ) -> None:
-        self.network, self.graph, self.x, self.task = network, graph, x, task
-        self.label_scale, self.batch, self.fanout = label_scale, batch, fanout
-        self.train_targets = Targets(task.train, balanced, task.device)
-        self.val_targets = Targets(validation_sample(task), balanced, task.device)
-        self.rng = task.rng("batches")
+    def __init__(self, method: "SampledDetector", task: Task, graph: Structure, x: Tensor) -> None:
+        self.method, self.task, self.graph, self.x = method, task, graph, x
+        self.network, self.batch = cast(Stack, method.network_), method.batch or DEFAULT_BATCH
+        self.train_targets = Targets(task.train, method.balanced, task.device)
+        self.val_targets = Targets(validation_sample(task), method.balanced, task.device)
+        self.label_scale, self.rng = method.label_scale_, task.rng("batches")
+
+    def draw(self, nodes: Ints, rng: np.random.Generator) -> Neighbourhood:
+        layers = self.network.layers
+        fanout = 0 if all(isinstance(layer, DenseLayer) for layer in layers) else self.method.fanout
+        return Neighbourhood.draw(self.graph, nodes, len(layers), fanout, rng)
 
     def loss(self, rows: Ints, marks: Tensor | None) -> Tensor:
         """The loss on these rows of the training labels."""
@@ -112,7 +111,7 @@ class SampledClassification(Objective):
         return self.val_targets.quality(torch.cat([self.logits(p, marks, rng) for p in parts]))
 
     def logits(self, nodes: Ints, marks: Tensor | None, rng: np.random.Generator) -> Tensor:
-        sample = Neighbourhood.draw(self.graph, nodes, len(self.network.layers), self.fanout, rng)
+        sample = self.draw(nodes, rng)
         return self.network.decoder(sample.through(self.network, self.inputs(sample.nodes, marks)))
 
     def inputs(self, nodes: Ints, marks: Tensor | None) -> Tensor:

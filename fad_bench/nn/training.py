@@ -1,8 +1,9 @@
 """The one training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from statistics import fmean
 
 import torch
 import torch._dynamo  # optimisers import it on first use, which would be billed to one run
@@ -22,6 +23,22 @@ class Objective(ABC):
     def validate(self) -> float | None:
         """How good the present weights are, higher being better, or None with no way to tell."""
         return None
+
+
+class Together(Objective):
+    """Several networks, each with its own objective, that stop on their weighted mean quality."""
+
+    def __init__(self, parts: Sequence[Objective], weights: Sequence[float] | None = None) -> None:
+        self.parts, self.weights = parts, weights or [1] * len(parts)
+
+    def losses(self) -> Iterator[Tensor]:
+        for part in self.parts:
+            yield from part.losses()
+
+    def validate(self) -> float | None:
+        pairs = zip((part.validate() for part in self.parts), self.weights, strict=True)
+        known = [(quality, weight) for quality, weight in pairs if quality is not None]
+        return fmean(*zip(*known, strict=True)) if known else None
 
 
 def train(

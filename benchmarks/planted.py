@@ -1,0 +1,158 @@
+"""Small tasks, each planted so that one mechanism of a network should pay.
+
+Each takes a generator, and gives a graph with a class per node, -1 where it has no label.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fad_bench import Graph
+
+ACCOUNTS, EXTRAS, CIRCLE = 1200, 400, 10
+
+
+def _within(groups, degree, rng):
+    """`degree` edges from each node to random members of its group."""
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    source = np.repeat(np.arange(len(groups)), degree)
+    offsets = rng.integers(sizes[groups[source]]) + (np.cumsum(sizes) - sizes)[groups[source]]
+    return np.stack([source, order[offsets]])
+
+
+def _anywhere(degree, rng):
+    return _within(np.zeros(ACCOUNTS, int), degree, rng)
+
+
+def _classes(share, rng):
+    return (rng.random(ACCOUNTS) < share).astype(int)
+
+
+def _hints(classes, strength, rng, width=8):
+    """Noise, in which the classes' means lie `strength` standard deviations apart."""
+    return rng.normal(size=(len(classes), width)) + strength / width**0.5 * classes[:, None]
+
+
+def _with_extras(classes):
+    return np.r_[classes, np.full(EXTRAS, -1)]
+
+
+def _two_sided(rng):
+    """Accounts link to red and blue pages on each of two sides. Fakes swap the sides' colours."""
+    classes, source = _classes(0.3, rng), np.repeat(np.arange(ACCOUNTS), 8)
+    side = np.arange(len(source)) % 2
+    colour = side ^ classes[source] ^ (rng.random(len(source)) < 0.2)
+    target = ACCOUNTS + 2 * rng.integers(EXTRAS // 2, size=len(source)) + colour
+    colours = np.r_[np.zeros(ACCOUNTS), 2 * (np.arange(EXTRAS) % 2) - 1]
+    return classes, (source, target), side, _hints(colours, 4, rng)
+
+
+def relations(rng):
+    """Only which relation leads to which colour of page tells the classes apart."""
+    classes, ends, side, features = _two_sided(rng)
+    return Graph.from_edges(*ends, relations=side, features=features), _with_extras(classes)
+
+
+def history(rng):
+    """Only which colour of page came first tells the classes apart."""
+    classes, ends, side, features = _two_sided(rng)
+    times = side + rng.random(len(side))
+    return Graph.from_edges(*ends, times=times, features=features), _with_extras(classes)
+
+
+def neighbours_text(rng):
+    """Only the text of the pages that an account links to tells the classes apart."""
+    classes, (source, target), side, text = _two_sided(rng)
+    features = np.hstack([text, rng.normal(size=(len(text), 2))])
+    names = [f"text:{field}:{i}" for field in ("bio", "posts") for i in range(4)] + ["a", "b"]
+    graph = Graph.from_edges(source[side == 0], target[side == 0], n_nodes=len(text))
+    return graph.with_features(features, names), _with_extras(classes)
+
+
+def out_of_place(rng):
+    """A fake has the features of a community other than the one that it links to."""
+    classes, community = _classes(0.1, rng), rng.integers(6, size=ACCOUNTS)
+    looks = (community + classes * rng.integers(1, 6, ACCOUNTS)) % 6
+    features = rng.normal(size=(6, 16))[looks] + 0.7 * rng.normal(size=(ACCOUNTS, 16))
+    return Graph.from_edges(*_within(community, 5, rng), features=features), classes
+
+
+def cliques(rng):
+    """Half of the fakes form cliques, and the others have unusual features."""
+    classes, community = _classes(0.1, rng), rng.integers(6, size=ACCOUNTS)
+    features = rng.normal(size=(6, 16))[community] + 0.7 * rng.normal(size=(ACCOUNTS, 16))
+    odd, close = np.array_split(np.flatnonzero(classes), 2)
+    features[odd] += rng.normal(size=(len(odd), 16))
+    pairs = [np.reshape(np.meshgrid(part, part), (2, -1)) for part in np.array_split(close, 4)]
+    ends = np.hstack([_within(community, 3, rng), *pairs])
+    return Graph.from_edges(*ends, features=features), classes
+
+
+def camouflage(rng):
+    """Circles of one class share interests, but most edges join strangers of any class."""
+    circle = np.arange(ACCOUNTS) // CIRCLE
+    classes = _classes(0.4, rng)[circle]
+    interests = rng.normal(size=(ACCOUNTS, 2))[circle] + 0.05 * rng.normal(size=(ACCOUNTS, 2))
+    features = np.hstack([_hints(classes, 1.2, rng, width=2), interests])
+    ends = np.hstack([_within(circle, 4, rng), _anywhere(12, rng)])
+    return Graph.from_edges(*ends, features=features), classes
+
+
+def mixed_ties(rng):
+    """Half of the accounts, marked by a feature, are linked from the other class, not their own."""
+    classes, contrary = _classes(0.5, rng), _classes(0.5, rng)
+    features = np.c_[_hints(classes, 1.0, rng, width=2), contrary]
+    return Graph.from_edges(*_within(classes ^ contrary, 5, rng), features=features), classes
+
+
+def spam(rng):
+    """Spammers with wild features link to everyone, and most of their requests are rejected."""
+    classes = _classes(0.3, rng)
+    sender, target = (
+        ACCOUNTS + rng.integers(EXTRAS, size=12 * ACCOUNTS),
+        rng.integers(ACCOUNTS, size=12 * ACCOUNTS),
+    )
+    accepted = rng.random(len(sender)) < 0.3
+    table = pd.DataFrame(
+        {"sender": sender, "target": target, "accepted": 1.0 * accepted, "time": 0}
+    )
+    ends = np.hstack(
+        [_within(classes, 4, rng), _anywhere(1, rng), [sender[accepted], target[accepted]]]
+    )
+    wild = rng.choice([-6, 6], EXTRAS)
+    features = _hints(np.r_[classes - 0.5, wild], 1.0, rng, width=2)
+    return Graph.from_edges(*ends, features=features, tables={"requests": table}), _with_extras(
+        classes
+    )
+
+
+def regions(rng, fake_share=0.3, width=8):
+    """Two regions with many edges between them, and weak features."""
+    classes = _classes(fake_share, rng)
+    ends = np.hstack([_within(classes, 2, rng), _anywhere(3, rng)])
+    return Graph.from_edges(*ends, features=_hints(classes, 1.0, rng, width)), classes
+
+
+def wide(rng):
+    """Two regions, whose signal is spread over 64 noisy features."""
+    return regions(rng, width=64)
+
+
+def rare(rng):
+    """Two regions, of which the fake one holds 4% of the accounts."""
+    return regions(rng, fake_share=0.04)
+
+
+def local_rules(rng):
+    """In each of eight communities, fakes are off in another direction."""
+    classes, community = _classes(0.5, rng), rng.integers(8, size=ACCOUNTS)
+    tells = rng.choice([-1, 1], (8, 4))[community] * (classes[:, None] - 0.5) * 1.5
+    features = np.hstack([tells + rng.normal(size=tells.shape), np.eye(8)[community]])
+    return Graph.from_edges(*_within(community, 3, rng), features=features), classes
+
+
+def seeds_only(rng):
+    """Two regions, with no features."""
+    graph, classes = regions(rng)
+    return replace(graph, features=None, feature_names=()), classes

@@ -1,0 +1,1 @@
+"""Networks that join text with the graph."""

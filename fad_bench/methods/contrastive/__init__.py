@@ -1,0 +1,1 @@
+"""Networks trained by contrasting views of the graph."""

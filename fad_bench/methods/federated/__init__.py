@@ -1,0 +1,1 @@
+"""Training across clients that keep their data."""

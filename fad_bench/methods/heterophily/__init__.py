@@ -1,0 +1,1 @@
+"""Networks for graphs in which fakes link to real accounts."""

@@ -1,0 +1,1 @@
+"""Networks for a rare fake class."""

@@ -1,0 +1,1 @@
+"""Networks on a chosen subgraph around each account."""

@@ -1,0 +1,1 @@
+"""Anomaly detectors that use no labels."""
