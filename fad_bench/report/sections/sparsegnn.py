@@ -88,7 +88,7 @@ def _scores(title: str, pairs: list[Pair]) -> Table:
             ]
         )
     further = ["Accuracy difference", "Macro F1 difference", "F1 difference"]
-    columns = ["Data", "Attack", "Method", "Against", "Metric", "Its", "Other's", "Difference"]
+    columns = ["Data", "Attack", "Method", "Against", "Metric", "Score", "Other", "Difference"]
     return Table(title, [*columns, "Verdict", *further], rows, minor=frozenset(further))
 
 
@@ -105,7 +105,7 @@ def _robustness(report: Report, pairs: list[Pair]) -> Table:
         [*_setting(pair), number(ours.mean()), number(other.mean()), gap.cell(), Cell(verdict)]
         for (pair, ours, other), gap, verdict in zip(compared, found, words, strict=True)
     ]
-    columns = ["Data", "Attack", "Method", "Its drop", "Backbone's", "Difference", "Verdict"]
+    columns = ["Data", "Attack", "Method", "Drop", "Backbone", "Difference", "Verdict"]
     return Table("Its drop under attack, against its backbone's", columns, rows)
 
 
