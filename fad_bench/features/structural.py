@@ -5,7 +5,7 @@ import numpy as np
 from fad_bench.core.arrays import Floats, Matrix, ratio
 from fad_bench.core.derived import shared_array
 from fad_bench.core.graph import Graph
-from fad_bench.kernels.propagation import spread, strengths
+from fad_bench.kernels.propagation import iterate, spread, strengths
 from fad_bench.kernels.triangles import common_neighbours, core_numbers
 
 STRUCTURAL_NAMES = (
@@ -21,6 +21,7 @@ STRUCTURAL_NAMES = (
     "reciprocity",
     "neighbour_similarity",
 )
+_MOST_STEPS = 10_000
 
 
 @shared_array
@@ -45,7 +46,7 @@ def structural_features(graph: Graph) -> Matrix:
         graph.n_nodes * pagerank(arcs),
     ]
     shares = [
-        ratio(2 * closed, degree * (degree - 1)),
+        clustering(links),
         ratio(2 * (closed + degree), degree * (degree + 1)),
         ratio(in_degree + out_degree - degree, degree),
         ratio(strengths(links, jaccard(links)), degree),
@@ -58,20 +59,38 @@ def triangle_counts(links: Graph) -> Floats:
     return strengths(links, common_neighbours(links).astype(np.float64)) / 2
 
 
+def clustering(links: Graph) -> Floats:
+    """The share of each node's pairs of neighbours that are linked."""
+    degree = strengths(links)
+    return ratio(2 * triangle_counts(links), degree * (degree - 1))
+
+
 def jaccard(links: Graph) -> Floats:
     """For each arc of a simple undirected graph, its ends' shared neighbours over all of theirs."""
     shared, degree = common_neighbours(links), links.degrees()
     return shared / (np.repeat(degree, degree) + degree[links.indices] - shared)
 
 
-def pagerank(graph: Graph, damping: float = 0.85, tol: float = 1e-7) -> Floats:
-    """PageRank of a simple graph. Nodes with no outgoing arc share their rank among all."""
-    n, incoming = max(graph.n_nodes, 1), graph.reverse()
-    share = ratio(1.0, graph.degrees())
-    dangling = np.flatnonzero(share == 0)
-    rank, change = np.full(graph.n_nodes, 1 / n), np.inf
-    while change > tol:
-        everywhere = (1 - damping + damping * rank[dangling].sum()) / n
-        previous, rank = rank, spread(incoming, rank * share, scale=damping, base=everywhere)
-        change = np.abs(rank - previous).sum()
-    return rank
+def pagerank(
+    graph: Graph,
+    damping: float = 0.85,
+    tol: float = 1e-7,
+    *,
+    home: Floats | None = None,
+    weighted: bool = False,
+) -> Floats:
+    """PageRank of a simple graph, for a damping below 1.
+
+    The walk restarts, and leaves a node with no outgoing arc, in proportion to `home`: by default
+    evenly.
+    """
+    start = np.ones(graph.n_nodes) if home is None else home
+    start, incoming = start / start.sum(), graph.reverse()
+    share = ratio(1.0, strengths(graph, graph.weights if weighted else None))
+    dangling, weights = np.flatnonzero(share == 0), incoming.weights if weighted else None
+
+    def step(rank: Floats) -> Floats:
+        restarted = (1 - damping + damping * rank[dangling].sum()) * start
+        return spread(incoming, rank * share, weights=weights, scale=damping, base=restarted)
+
+    return iterate(step, start, _MOST_STEPS, tol)

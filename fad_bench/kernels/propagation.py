@@ -1,11 +1,12 @@
 """Linear propagation: the step behind every walk and linearised belief method."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
 
 import numpy as np
 from numba import prange
 
-from fad_bench.core.arrays import Array, Floats
+from fad_bench.core.arrays import Array, Floats, ratio
 from fad_bench.core.derived import derived
 from fad_bench.core.graph import Graph
 from fad_bench.kernels.jit import CHUNKS, chunk_rows, parallel
@@ -62,19 +63,44 @@ def strengths(graph: Graph, weights: Array | None = None) -> Floats:
     return spread(graph, np.ones(graph.n_nodes), weights=weights)
 
 
-def walk(
-    graph: Graph, start: Floats, *, restart: float = 0.0, weights: Array | None = None
-) -> Iterator[Floats]:
-    """Yield a random walk's mass after each step, for ever, on an undirected graph.
+def iterate(step: Callable[[Floats], Floats], values: Floats, steps: int, tol: float) -> Floats:
+    """Apply `step` that many times, or until it changes the values by `tol` of their L1 norm."""
+    for _ in range(steps):
+        previous, values = values, step(values)
+        if tol and np.abs(values - previous).sum() <= tol * np.abs(values).sum():
+            break
+    return values
 
-    x <- (1 - restart) A D^-1 x + restart * start. Mass on an isolated node is lost.
+
+def mixing_steps(graph: Graph) -> int:
+    """ceil(log2 n): about the steps that a walk needs to spread over a well-connected region."""
+    return math.ceil(math.log2(max(graph.n_nodes, 2)))
+
+
+def walk(
+    graph: Graph,
+    start: Floats,
+    steps: int | None = None,
+    *,
+    restart: float = 0.0,
+    weights: Array | None = None,
+    least_degree: float = 0.0,
+) -> tuple[Floats, Floats]:
+    """A random walk's mass on an undirected graph after `steps` steps, and each node's degree.
+
+    x <- (1 - restart) A D^-1 x + restart * start, by default for `mixing_steps`. A self-loop tops
+    each degree up to `least_degree`; without one, mass on an isolated node is lost.
     """
-    degree = strengths(graph, weights)
-    share = np.divide(1.0, degree, out=np.zeros_like(degree), where=degree > 0)
-    mass, restarted = start, restart * start
-    while True:
-        mass = spread(graph, mass * share, weights=weights, scale=1 - restart, base=restarted)
-        yield mass
+    linked = strengths(graph, weights)
+    degree = np.maximum(linked, least_degree)
+    share, restarted = ratio(1.0, degree), restart * start
+    staying = (1 - restart) * (degree - linked) * share
+
+    def step(mass: Floats) -> Floats:
+        base = restarted + staying * mass if least_degree else restarted
+        return spread(graph, mass * share, weights=weights, scale=1 - restart, base=base)
+
+    return iterate(step, start, steps or mixing_steps(graph), tol=0), degree
 
 
 @derived

@@ -1,8 +1,8 @@
-"""Breadth-first search and connected components."""
+"""Breadth-first search, shortest paths and connected components."""
 
 import numpy as np
 
-from fad_bench.core.arrays import Array, Ints
+from fad_bench.core.arrays import Array, Floats, Ints
 from fad_bench.core.graph import Graph
 from fad_bench.kernels.jit import serial
 
@@ -26,6 +26,32 @@ def _search(indptr: Array, indices: Array, queue: Ints, length: int, hops: Ints)
                 hops[neighbour], queue[length] = hops[node] + 1, neighbour
                 length += 1
     return length
+
+
+def arc_betweenness(graph: Graph, starts: Ints) -> Floats:
+    """For each arc, how many shortest paths from `starts` use it. Equal paths share one count."""
+    load = np.zeros(len(graph.indices))
+    for start in starts:
+        _add_load(*graph.csr, *breadth_first(graph, start), load)
+    return load
+
+
+@serial
+def _add_load(indptr: Array, indices: Array, order: Ints, hops: Ints, load: Floats) -> None:
+    """Brandes's accumulation, from the start of one search."""
+    paths, beyond = np.zeros(len(hops)), np.zeros(len(hops))
+    paths[order[0]] = 1.0
+    for node in order:
+        for neighbour in indices[indptr[node] : indptr[node + 1]]:
+            if hops[neighbour] > hops[node]:
+                paths[neighbour] += paths[node]
+    for node in order[::-1]:
+        for arc in range(indptr[node], indptr[node + 1]):
+            neighbour = indices[arc]
+            if hops[neighbour] > hops[node]:
+                carried = paths[node] / paths[neighbour] * (1 + beyond[neighbour])
+                load[arc] += carried
+                beyond[node] += carried
 
 
 def components(graph: Graph) -> Ints:

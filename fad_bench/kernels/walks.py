@@ -114,3 +114,60 @@ def _weight(
         if place < len(row) and row[place] == candidate:
             weight = bias[1]
     return weight if groups[candidate] == groups[previous] else weight * leaving[groups[previous]]
+
+
+def metropolis_ends(graph: Graph, starts: Ints, steps: int, rng: np.random.Generator) -> Ints:
+    """Where walks end that take an edge with chance min(1 / d_u, 1 / d_v), and otherwise stay."""
+    ends = np.array(starts, dtype=np.int64)
+    _metropolis(graph.indptr, graph.indices, steps, new_key(rng), ends)
+    return ends
+
+
+@parallel
+def _metropolis(indptr: Ints, indices: Ints, steps: int, key: int, ends: Ints) -> None:
+    for row in prange(len(ends)):
+        state, node = stream(key, row), ends[row]
+        for _ in range(steps if indptr[node] < indptr[node + 1] else 0):
+            state, other = step(indptr, indices, node, state)
+            state, ticket = uniform(state)
+            if ticket * (indptr[other + 1] - indptr[other]) < indptr[node + 1] - indptr[node]:
+                node = other
+        ends[row] = node
+
+
+def coverage(
+    graph: Graph, starts: Ints, walks: int, lengths: Ints, visits: int, rng: np.random.Generator
+) -> Ints:
+    """For each start and each of the rising `lengths`, the nodes that its walks visit `visits`
+    times or more in all. The graph is undirected."""
+    covered = np.zeros((len(starts), len(lengths)), dtype=np.int64)
+    _coverage(graph.indptr, graph.indices, starts, walks, lengths, visits, new_key(rng), covered)
+    return covered
+
+
+@parallel
+def _coverage(
+    indptr: Ints,
+    indices: Ints,
+    starts: Ints,
+    walks: int,
+    lengths: Ints,
+    visits: int,
+    key: int,
+    covered: Ints,
+) -> None:
+    for row in prange(len(starts)):
+        if indptr[starts[row]] == indptr[starts[row] + 1]:
+            continue
+        state, taken = stream(key, row), 0
+        counts = np.zeros(len(indptr), dtype=np.int32)
+        places = np.full(walks, starts[row])
+        for level, length in enumerate(lengths):
+            for _ in range(taken, length):
+                # All walks take a step together, so that their memory reads overlap.
+                for walk in range(walks):
+                    state, places[walk] = step(indptr, indices, places[walk], state)
+                    counts[places[walk]] += 1
+            taken = length
+            for count in counts:
+                covered[row, level] += count >= visits

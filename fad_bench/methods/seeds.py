@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from fad_bench.core.arrays import Array, Floats
+from fad_bench.core.arrays import Array, Floats, Ints
 from fad_bench.core.errors import InputError, UnmetNeedError
 from fad_bench.core.graph import Graph
 from fad_bench.core.task import FAKE, Labels
+from fad_bench.kernels.beliefs import HARD
+
+
+def indicator(nodes: Ints, n_nodes: int) -> Floats:
+    """1 on these nodes, and 0 elsewhere."""
+    return np.bincount(nodes, minlength=n_nodes).astype(np.float64)
 
 
 def seed_vector(seeds: Labels, n_nodes: int, *, balance: bool = True) -> Floats:
@@ -26,13 +32,30 @@ def prior_residuals(
     """P(fake) - 1/2: +-theta on the seeds, elsewhere from the feature `prior`, or else 0."""
     residuals = np.zeros(graph.n_nodes)
     if prior is not None:
-        # Through text, so that a stored 0.376 is 0.376 again and not its single-precision form.
-        values, positions = np.unique(graph.feature(prior), return_inverse=True)
-        residuals = np.nan_to_num(values.astype(str).astype(np.float64) - 0.5)[positions]
-        if np.abs(residuals).max(initial=0) > 0.5:
-            raise InputError(f"The prior {prior!r} must hold P(fake), between 0 and 1.")
-    residuals[seeds.nodes] = theta * seed_vector(seeds, graph.n_nodes, balance=balance)[seeds.nodes]
-    return residuals
+        residuals = probabilities(graph, prior) - 0.5
+    return with_seeds(residuals, seeds, theta, balance=balance)
+
+
+def with_seeds(residuals: Floats, seeds: Labels, theta: float, *, balance: bool) -> Floats:
+    """These values of P(fake) - 1/2, with +-theta on the seeds."""
+    seeded = theta * seed_vector(seeds, len(residuals), balance=balance)
+    return np.where(seeded == 0, residuals, seeded)
+
+
+def probabilities(graph: Graph, feature: str) -> Floats:
+    """A feature that holds probabilities. A missing one is 1/2."""
+    # Through text, so that a stored 0.376 is 0.376 again and not its single-precision form.
+    values, positions = np.unique(graph.feature(feature), return_inverse=True)
+    values = np.nan_to_num(values.astype(str).astype(np.float64), nan=0.5)
+    if np.any((values < 0) | (values > 1)):
+        raise InputError(f"The feature {feature!r} must hold probabilities, between 0 and 1.")
+    return values[positions]
+
+
+def log_odds(residuals: Floats) -> Floats:
+    """From P(fake) - 1/2 to log-odds, which stay finite for a certain label."""
+    with np.errstate(divide="ignore"):
+        return np.clip(2 * np.arctanh(2 * residuals), -HARD, HARD)
 
 
 def agreements(links: Graph) -> Array:

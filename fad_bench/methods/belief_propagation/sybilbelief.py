@@ -4,14 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-import numpy as np
 from pydantic import Field
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.spec import Count, NonNegative
-from fad_bench.kernels.beliefs import HARD, BeliefPropagation
-from fad_bench.methods.seeds import agreements, prior_residuals
+from fad_bench.kernels.beliefs import BeliefPropagation
+from fad_bench.methods.seeds import agreements, log_odds, prior_residuals
 
 
 @register(
@@ -60,7 +59,5 @@ class SybilBelief(Detector):
         links = graph.undirected()
         theta = 0.5 if self.seeds == "hard" else self.theta
         prior = prior_residuals(graph, self.seeds_, theta, prior=self.prior, balance=self.balance)
-        with np.errstate(divide="ignore"):
-            log_odds = np.clip(2 * np.arctanh(2 * prior), -HARD, HARD)
         agreement = agreements(links) if self.weighted else self.weight
-        return BeliefPropagation(links, log_odds, agreement).run(self.steps, self.tol)
+        return BeliefPropagation(links, log_odds(prior), agreement).run(self.steps, self.tol)

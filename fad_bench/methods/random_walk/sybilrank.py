@@ -1,16 +1,13 @@
 """SybilRank: a short trust walk from accounts known to be real."""
 
-import math
 from dataclasses import dataclass
-from itertools import islice
 from typing import Self
-
-import numpy as np
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, ratio
 from fad_bench.core.spec import Count, Share
-from fad_bench.kernels.propagation import strengths, walk
+from fad_bench.kernels.propagation import walk
+from fad_bench.methods.seeds import indicator
 
 
 @register(
@@ -47,10 +44,5 @@ class SybilRank(Detector):
     def score(self, graph: Graph) -> Floats:
         links = graph.undirected()
         weights = links.weights if self.weighted else None
-        start = np.zeros(graph.n_nodes)
-        start[self.seeds_] = 1.0
-        steps = self.steps or math.ceil(math.log2(max(graph.n_nodes, 2)))
-        trust = next(
-            islice(walk(links, start, restart=self.restart, weights=weights), steps - 1, None)
-        )
-        return -ratio(trust, strengths(links, weights))
+        start = indicator(self.seeds_, graph.n_nodes)
+        return -ratio(*walk(links, start, self.steps, restart=self.restart, weights=weights))

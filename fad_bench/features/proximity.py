@@ -1,0 +1,39 @@
+"""Graphs that link accounts for being alike."""
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from fad_bench.core.arrays import Array, Ints, Matrix
+from fad_bench.core.graph import Graph
+
+# The exact search below takes quadratic time, so methods refuse more accounts than this.
+MOST_SEARCHED = 200_000
+
+
+def nearest_neighbour_graph(points: Matrix, k: int) -> Graph:
+    """Link each row to its k nearest. The weights are Euclidean distances."""
+    k = min(k, len(points) - 1)
+    if k < 1:
+        return Graph.from_edges([], [], n_nodes=len(points), weights=[])
+    distance, nearest = NearestNeighbors(n_neighbors=k).fit(points).kneighbors()
+    ends = np.sort([np.repeat(np.arange(len(points)), k), nearest.ravel()], axis=0)
+    _, once = np.unique(ends[0] * len(points) + ends[1], return_index=True)
+    return Graph.from_edges(*ends[:, once], n_nodes=len(points), weights=distance.ravel()[once])
+
+
+def pairs_sharing(accounts: Ints, values: Ints, n_nodes: int, window: int) -> Array:
+    """The distinct pairs of accounts that have a value in common, as two rows. -1 is no value.
+
+    A record is paired with the next `window` records of its value, in the order given. That is
+    every pair for a value with few holders, and linear work for a value that all hold.
+    """
+    order = np.flatnonzero(values >= 0)
+    order = order[np.argsort(values[order], kind="stable")]
+    accounts, values = accounts[order], values[order]
+    rows, found = np.arange(len(values)), []
+    for gap in range(1, window + 1):
+        rows = rows[rows + gap < len(values)]
+        rows = rows[values[rows] == values[rows + gap]]
+        found.append(np.array([accounts[rows], accounts[rows + gap]], dtype=np.int32))
+    pairs = Graph.from_edges(*np.hstack(found), n_nodes=n_nodes).edges()
+    return np.array([pairs["source"], pairs["target"]])

@@ -1,0 +1,1 @@
+"""Early detection from friend requests."""

@@ -1,0 +1,1 @@
+"""Learning from hand-made measures of the graph."""

@@ -1,0 +1,1 @@
+"""Changes to the edges or seeds, made before another detector runs."""

@@ -1,0 +1,1 @@
+"""Linking accounts that post or behave alike."""

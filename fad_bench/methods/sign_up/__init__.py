@@ -1,0 +1,1 @@
+"""Detection from sign-up records."""

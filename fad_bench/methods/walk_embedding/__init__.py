@@ -1,0 +1,1 @@
+"""Learning from random-walk embeddings."""
