@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from fad_bench.api.benchmark import run as run
     from fad_bench.api.benchmark import stress as stress
     from fad_bench.api.data import load_dataset as load_dataset
+    from fad_bench.api.data import synth as synth
+    from fad_bench.api.describe import describe as describe
+    from fad_bench.api.detect import detect as detect
+    from fad_bench.api.discovery import explore as explore
     from fad_bench.core.dataset import Dataset as Dataset
     from fad_bench.core.dataset import register_dataset as register_dataset
     from fad_bench.core.detector import Detector as Detector
@@ -19,6 +23,10 @@ if TYPE_CHECKING:
     from fad_bench.core.methods import create as create
     from fad_bench.core.methods import register as register
     from fad_bench.core.needs import Need as Need
+    from fad_bench.core.observed import Observed as Observed
+    from fad_bench.core.search import Range as Range
+    from fad_bench.core.strategy import DiscoveryTask as DiscoveryTask
+    from fad_bench.core.strategy import Strategy as Strategy
     from fad_bench.core.task import Labels as Labels
     from fad_bench.core.task import Task as Task
     from fad_bench.methods.learner import FeatureLearner as FeatureLearner
@@ -30,21 +38,29 @@ _HOMES = {
     "DGLDetector": "nn.foreign",
     "Dataset": "core.dataset",
     "Detector": "core.detector",
+    "DiscoveryTask": "core.strategy",
     "FeatureLearner": "methods.learner",
     "Graph": "core.graph",
     "InputError": "core.errors",
     "Labels": "core.task",
     "Need": "core.needs",
     "NeuralDetector": "nn.detector",
+    "Observed": "core.observed",
     "PyGDetector": "nn.foreign",
+    "Range": "core.search",
+    "Strategy": "core.strategy",
     "Task": "core.task",
     "UnmetNeedError": "core.errors",
     "create": "core.methods",
+    "describe": "api.describe",
+    "detect": "api.detect",
+    "explore": "api.discovery",
     "load_dataset": "api.data",
     "register": "core.methods",
     "register_dataset": "core.dataset",
     "run": "api.benchmark",
     "stress": "api.benchmark",
+    "synth": "api.data",
 }
 
 

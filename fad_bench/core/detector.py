@@ -9,6 +9,7 @@ from fad_bench.core.arrays import Array, Arrays
 from fad_bench.core.errors import UnmetNeedError
 from fad_bench.core.graph import Graph
 from fad_bench.core.needs import BOTH_SEEDS, Need, check_needs
+from fad_bench.core.search import SearchSpace
 from fad_bench.core.task import Task
 
 Fidelity = Literal["verified", "paper", "adapted", "original"]
@@ -26,6 +27,7 @@ class MethodInfo:
     inductive: bool
     multiclass: bool
     offline: bool
+    search: SearchSpace
 
 
 class Method(ABC):
@@ -35,6 +37,7 @@ class Method(ABC):
     info: ClassVar[MethodInfo]  # set by @register
     neural: ClassVar[bool] = False  # whether it computes on the task's back end and device
     library: ClassVar[str | None] = None  # the library that it computes with, whatever the back end
+    shared_search: ClassVar[SearchSpace] = {}  # what a base class tunes in all its methods
     forwards_to: ClassVar[str | None] = None  # a wrapper's field that holds another method's spec
 
     def needs(self) -> Collection[Need]:

@@ -12,6 +12,7 @@ from fad_bench.core.errors import InputError, unknown
 from fad_bench.core.needs import Need
 from fad_bench.core.presets import with_preset
 from fad_bench.core.registry import Registry, submodules
+from fad_bench.core.search import SearchSpace
 from fad_bench.core.spec import Spec, parameters, resolve
 
 MethodClass = TypeVar("MethodClass", bound=type[Method])
@@ -38,6 +39,7 @@ def register(
     inductive: bool = False,
     multiclass: bool = False,
     offline: bool = False,
+    search: SearchSpace | None = None,
 ) -> Callable[[MethodClass], MethodClass]:
     """Put a method in the registry. Its base class decides its track.
 
@@ -51,6 +53,8 @@ def register(
     inductive : whether it can score nodes that it was not fitted on.
     multiclass : whether it implements `class_scores`.
     offline : whether it reads later events to score earlier ones.
+    search : what `--tune` varies, as a `Range` or a list of choices per parameter. It adds to the
+        space that the class inherits; an empty list takes a parameter out.
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name) or name == "all":
         raise InputError(f'Name a method with letters, digits and "-", not {name!r}.')
@@ -59,7 +63,7 @@ def register(
 
     def decorate(cls: MethodClass) -> MethodClass:
         if not (isinstance(cls, type) and issubclass(cls, Method)):
-            raise InputError(f"@register({name!r}) goes on a subclass of Detector.")
+            raise InputError(f"@register({name!r}) goes on a Detector or another track's method.")
         if inspect.isabstract(cls):
             missing = ", ".join(sorted(cls.__abstractmethods__))
             raise InputError(f"{cls.__name__} must define {missing}.")
@@ -76,11 +80,20 @@ def register(
             inductive=inductive,
             multiclass=multiclass,
             offline=offline,
+            search=_search_space(cls, search or {}),
         )
         METHODS.add(name, cls, cls.__module__)
         return cls
 
     return decorate
+
+
+def _search_space(cls: type[Method], own: SearchSpace) -> SearchSpace:
+    known = inspect.signature(cls).parameters
+    for key in own.keys() - known.keys():
+        raise unknown("parameter to search", key, known)
+    inherited = {**cls.shared_search, **(cls.info.search if hasattr(cls, "info") else {})}
+    return {key: values for key, values in {**inherited, **own}.items() if values and key in known}
 
 
 def lookup(name: str) -> type[Any]:

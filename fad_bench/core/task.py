@@ -73,6 +73,17 @@ class Labels:
         counts = self.counts()
         return ratio(len(self), counts * np.count_nonzero(counts))[self.classes]
 
+    def has_few_reals(self) -> bool:
+        """Whether these are bans, with too few real accounts to stand for all of those."""
+        n_real, n_fake = self.counts()[:2]
+        return bool(n_fake > 0 and n_real < min(max(n_fake / 4, 1), 100))
+
+    def folds(self, count: int, rng: np.random.Generator) -> Ints:
+        """A fold for each label, with every class spread evenly."""
+        fold = np.empty(len(self), dtype=int)
+        fold[np.lexsort((rng.random(len(self)), self.classes))] = np.arange(len(self)) % count
+        return fold
+
     def balanced_sample(self, rng: np.random.Generator, limit: int | None = None) -> "Labels":
         """As many labels of each class present as the rarest one has, or at most `limit`."""
         groups = [np.flatnonzero(self.classes == label) for label in np.unique(self.classes)]
@@ -105,3 +116,12 @@ class Task(BaseTask):
     val: Labels = field(default_factory=Labels)
     n_classes: int = 2
     oracles: Mapping[str, Oracle] = field(default_factory=dict)
+
+    def candidates(self) -> Ints:
+        """The nodes with no training label, leaving out types that have none, such as items."""
+        types, known = self.graph.node_types, self.train.nodes
+        wanted = np.ones(self.graph.n_nodes, dtype=bool)
+        if types is not None and len(known):
+            wanted = np.isin(types, np.unique(types[known]))
+        wanted[known] = False
+        return np.flatnonzero(wanted)

@@ -39,7 +39,7 @@ def has_few_reals(labels: Labels) -> bool:
 
 
 def presumes_real(method: Detector, labels: Labels) -> bool:
-    return method.info.inductive and BOTH_SEEDS <= set(method.needs()) and has_few_reals(labels)
+    return method.info.inductive and set(method.needs()) >= BOTH_SEEDS and has_few_reals(labels)
 
 
 def score(spec: str, task: Task, *, presume: bool = True) -> Scored:

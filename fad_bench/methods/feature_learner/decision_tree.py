@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.tree import DecisionTreeClassifier
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.methods.learner import FeatureLearner
 
@@ -17,6 +18,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Breiman, Friedman, Olshen and Stone, 1984",
     inductive=True,
     multiclass=True,
+    search={"min_leaf_share": Range(1e-3, 0.2, log=True)},
 )
 @dataclass(kw_only=True)
 class DecisionTree(FeatureLearner):

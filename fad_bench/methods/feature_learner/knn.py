@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.neighbors import KNeighborsClassifier
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.methods.learner import FeatureLearner
 
@@ -17,6 +18,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Cover and Hart, IEEE Transactions on Information Theory 1967",
     inductive=True,
     multiclass=True,
+    search={"k": Range(3, 200, log=True)},
 )
 @dataclass(kw_only=True)
 class KNN(FeatureLearner):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from fad_bench import Task, register
 from fad_bench.core.arrays import Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
 from fad_bench.core.threads import thread_count
 from fad_bench.methods.learner import FeatureLearner
@@ -20,6 +21,11 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Ke et al., NeurIPS 2017",
     inductive=True,
     multiclass=True,
+    search={
+        "leaves": Range(4, 128, log=True),
+        "lr": Range(0.01, 0.3, log=True),
+        "min_leaf": Range(5, 100, log=True),
+    },
 )
 @dataclass(kw_only=True)
 class LightGBM(FeatureLearner):

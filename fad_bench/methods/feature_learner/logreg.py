@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.linear_model import LogisticRegression
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.methods.learner import FeatureLearner
 
@@ -17,6 +18,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Cox, JRSS B 1958",
     inductive=True,
     multiclass=True,
+    search={"c": Range(1e-3, 1e2, log=True)},
 )
 @dataclass(kw_only=True)
 class LogReg(FeatureLearner):

@@ -7,6 +7,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from fad_bench import Graph, Task, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.methods.learner import FeatureLearner
 
@@ -18,6 +19,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Hand and Yu, International Statistical Review 2001",
     inductive=True,
     multiclass=True,
+    search={"smoothing": Range(1e-4, 10.0, log=True)},
 )
 @dataclass(kw_only=True)
 class NaiveBayes(FeatureLearner):

@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.ensemble import RandomForestClassifier
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.core.threads import thread_count
 from fad_bench.methods.learner import FeatureLearner
@@ -18,6 +19,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Breiman, Machine Learning 2001",
     inductive=True,
     multiclass=True,
+    search={"depth": [None, 6, 12], "min_leaf": Range(1, 20, log=True)},
 )
 @dataclass(kw_only=True)
 class RandomForest(FeatureLearner):

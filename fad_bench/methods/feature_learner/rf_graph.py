@@ -14,6 +14,7 @@ from fad_bench.methods.learner import NeighbourAggregates
     citation="Tang et al., GADBench, NeurIPS 2023",
     inductive=True,
     multiclass=True,
+    search={"hops": [1, 2, 3], "aggregate": ["mean", "sum", "max"]},
 )
 @dataclass(kw_only=True)
 class ForestGraph(NeighbourAggregates, RandomForest):

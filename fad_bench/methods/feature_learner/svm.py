@@ -6,6 +6,7 @@ from typing import Any, Literal
 from sklearn.svm import SVC, LinearSVC
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.methods.learner import FeatureLearner
 
@@ -17,6 +18,7 @@ from fad_bench.methods.learner import FeatureLearner
     citation="Cortes and Vapnik, Machine Learning 1995",
     inductive=True,
     multiclass=True,
+    search={"c": Range(1e-2, 1e2, log=True)},
 )
 @dataclass(kw_only=True)
 class SVM(FeatureLearner):

@@ -1,0 +1,17 @@
+"""Search spaces for tuning: each parameter takes a `Range`, or a list of choices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Range:
+    """From `low` to `high` inclusive; whole numbers if both are. `log` spreads draws by ratio."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+SearchSpace = Mapping[str, Range | Sequence[Any]]

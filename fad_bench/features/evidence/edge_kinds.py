@@ -1,0 +1,69 @@
+"""Sorting edges into kinds, so that each kind can be given a weight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fad_bench.core.arrays import Array, Floats
+from fad_bench.core.derived import derived
+from fad_bench.core.graph import Graph
+from fad_bench.kernels.triangles import common_neighbours
+
+MOST_KINDS = 1024
+MOST_RELATIONS = 4  # with both directions of each, a byte of flags
+
+
+class EdgeKinds(NamedTuple):
+    """A kind per arc of the undirected graph; and per kind, its arcs and their mean similarity."""
+
+    kinds: Array
+    counts: Array
+    similarity: Floats
+
+
+@derived
+def edge_kinds(graph: Graph) -> EdgeKinds:
+    """Arcs of one kind have about the same triangles and degrees, and the same channels.
+
+    Similarity is the cosine of the ends' neighbour sets. The rarest kinds are pooled.
+    """
+    links = graph.undirected()
+    shared, degree = common_neighbours(links), links.degrees()
+    size = np.log2(np.maximum(degree, 1)).astype(np.int32).clip(max=15)
+    own, other = np.repeat(size, degree), size[links.indices]
+    support = (2 * np.log2(shared + 1, dtype=np.float32)).astype(np.int32).clip(max=31)
+    code = (support << 8 | np.minimum(own, other) << 4 | np.maximum(own, other)) << 8
+    code |= channels(graph)[0]
+    frequency = np.bincount(code, minlength=1)
+    present = np.flatnonzero(frequency)
+    kind_of = np.zeros(len(frequency), dtype=np.uint16)
+    common = present[np.argsort(-frequency[present], kind="stable")[: MOST_KINDS - 1]]
+    kind_of[common] = 1 + np.arange(len(common))
+    kinds, root = kind_of[code], np.sqrt(degree, dtype=np.float32)
+    counts = np.bincount(kinds, minlength=1)
+    cosine = shared / (np.repeat(root, degree) * root[links.indices])
+    return EdgeKinds(kinds, counts, np.bincount(kinds, cosine, 1) / np.maximum(counts, 1))
+
+
+@derived
+def channels(graph: Graph) -> tuple[Array, tuple[str, ...]]:
+    """Per arc of the undirected graph, a flag for each common relation and direction that it has.
+
+    Also the name of each flag. A plain undirected graph has none.
+    """
+    links = graph.undirected()
+    flags = np.zeros(len(links.indices), dtype=np.uint16)
+    if links is graph:
+        return flags, ()
+    keys, names = links.sources().astype(np.int64) << 32 | links.indices, []
+    ways = {"outgoing ": graph, "incoming ": graph.reverse()} if graph.directed else {"": graph}
+    relations = [None] if graph.relations is None else np.argsort(-np.bincount(graph.relations))
+    for way, arcs in ways.items():
+        positions = np.searchsorted(keys, arcs.sources().astype(np.int64) << 32 | arcs.indices)
+        for relation in relations[:MOST_RELATIONS]:
+            named = "" if relation is None else f"'{graph.relation_names[relation]}' "
+            flags[positions if relation is None else positions[arcs.relations == relation]] |= (
+                1 << len(names)
+            )
+            names.append(f"{way}{named}links")
+    return flags, tuple(names)

@@ -1,0 +1,1 @@
+"""A learner over the evidence of many other methods."""
