@@ -18,7 +18,7 @@ from fad_bench.nn.training import Objective, Together, seeded, train
 
 
 class ClientLabels(Labels):
-    """A client's labels, balanced over all clients: its own balance would hide where fakes gather."""
+    """A client's labels, balanced over all clients. Balancing each would hide where fakes are."""
 
     weights: Floats
 
