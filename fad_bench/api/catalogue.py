@@ -41,6 +41,7 @@ def _describe(name: str) -> dict[str, Any]:
     needs = create(name).needs() if len(defaults) == len(parameters(cls)) else cls.info.needs
     return asdict(cls.info) | {
         "needs": sorted(need.name.lower() for need in needs),
+        "search": {key: repr(values) for key, values in cls.info.search.items()},
         "aliases": [alias for alias, target in ALIASES.items() if target == name],
         "parameters": defaults,
     }

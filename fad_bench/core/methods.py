@@ -130,6 +130,15 @@ def parameter_names(spec: str) -> set[str]:
     return {*values, *(parameter_names(values[cls.forwards_to]) if cls.forwards_to else ())}
 
 
+def search_space(spec: str | Spec) -> SearchSpace:
+    """What tuning varies: the method's space and that of any it wraps, less the keys typed."""
+    spec = with_preset(Spec.parse(spec))
+    cls, values = resolve_method(spec)
+    inner = search_space(values[cls.forwards_to]) if cls.forwards_to else {}
+    space = {key: choices for key, choices in inner.items() if key not in values} | cls.info.search
+    return {key: choices for key, choices in space.items() if key not in spec.options}
+
+
 def create(spec: str | Spec, **options: Any) -> Any:
     """Build a method: `create("gcn:hidden=64")`, or `create("gcn", hidden=64)`."""
     cls, values = resolve_method(Spec.parse(spec).updated(options))

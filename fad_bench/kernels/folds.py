@@ -1,4 +1,4 @@
-"""Propagation for all cross-fitting folds at once, along arcs whose weight depends on their kind."""
+"""Propagation for all cross-fitting folds at once, along arcs weighted by their kind."""
 
 import numpy as np
 from numba import prange

@@ -15,7 +15,7 @@ SETTING = ["track", "dataset", "split", "attack"]
 
 @dataclass
 class Board:
-    """The runs of one setting. Methods go by their `label`, which names any other back end."""
+    """The runs of one setting. Methods go by their `label`, which marks tuning and other back ends."""
 
     rows: pd.DataFrame
 
@@ -77,6 +77,7 @@ class Report:
         engine = rows["backend"] + rows["device"].map({"cpu": "", "cuda": ", cuda"})
         several = engine.groupby(rows["method"]).transform("nunique") > 1
         suffix = (" [" + engine + "]").where(several & (engine != "numba"), "")
+        suffix += rows["trials"].gt(0).map({True: " [tuned]", False: ""})
         return rows.assign(label=rows["method"] + suffix, typed_label=rows["typed_method"] + suffix)
 
     @cached_property

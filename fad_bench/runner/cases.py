@@ -60,6 +60,7 @@ def describe_entry(cell: Cell, entry: Entry, method: Any) -> dict[str, Any]:
         "typed_method": entry.typed,
         "backend": method.library or (entry.backend if method.neural else ""),
         "device": entry.device if method.neural else "cpu",
+        "trials": entry.trials,
         "varied": {**cell.varied, **entry.varied},
         **{name: info[name] for name in ("family", "fidelity", "summary", "citation", "offline")},
     }

@@ -12,8 +12,9 @@ from filelock import FileLock, Timeout
 
 from fad_bench.core.digest import digest
 from fad_bench.core.errors import InputError, UnmetNeedError, require_extra
-from fad_bench.core.methods import create, lookup, resolve_method
+from fad_bench.core.methods import create, lookup, resolve_method, search_space
 from fad_bench.core.source import forget_sources, source_digest
+from fad_bench.core.spec import Spec
 from fad_bench.core.threads import thread_count
 from fad_bench.runner.cases import CaseMaker, describe_entry
 from fad_bench.runner.environment import environment, library_versions
@@ -124,7 +125,9 @@ class _Execution:
                 backend=entry.backend,
                 device=entry.device,
                 seed=cell.seed,
-                timeout=self.suite.timeout,
+                timeout=self.suite.timeout * (1 + entry.trials),
+                trials=entry.trials,
+                trial_log=self.scratch.with_name("trials") / f"{row['run_key']}.json",
             )
             self.running[self.workers.submit(job)] = job
 
@@ -143,7 +146,8 @@ class _Execution:
             return row | {"status": "skipped", "reason": str(error)}
         name, parameters = method.info.name, resolve_method(entry.spec)[1]
         code = self.source_of(name), source_digest(type(track)), library_versions()
-        key = digest(case_key, name, parameters, row["backend"], row["device"], code)
+        tuning = entry.trials and (entry.trials, search_space(entry.spec), case.info.get("metric"))
+        key = digest(case_key, name, parameters, row["backend"], row["device"], tuning, code)
         return row | {"run_key": key, "status": "ok" if self._is_fresh(key) else "pending"}
 
     def _is_fresh(self, key: str) -> bool:
@@ -171,8 +175,11 @@ class _Execution:
         outcome = self.workers.outcome(job, future)
         record = outcome.record | environment()
         record["uses"] = self._sources(record.get("uses", []))
-        record["parameters"] = resolve_method(job.method)[1]
+        chosen = Spec.parse(job.method).updated(record.get("chosen", {}))
+        record["parameters"] = resolve_method(chosen)[1]
         self.store.finish(job.key, outcome.status, outcome.reason, record, outcome.outputs)
+        if outcome.status == "ok":  # its trials are in the store now
+            job.trial_log.unlink(missing_ok=True)
         self.settled += 1
         if all(other.case_folder != job.case_folder for other in self.running.values()):
             shutil.rmtree(job.case_folder, ignore_errors=True)

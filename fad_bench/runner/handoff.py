@@ -21,7 +21,7 @@ def write_case(case: Case, folder: Path) -> None:
         if isinstance(getattr(value, "memo", None), Memo):
             value.memo.folder = folder
     buffers: list[pickle.PickleBuffer] = []
-    skeleton = cloudpickle.dumps(replace(case, truth={}, info={}), 5, buffers.append)
+    skeleton = cloudpickle.dumps(replace(case, truth={}), 5, buffers.append)
     spans = []
     with (folder / "arrays").open("wb") as file:
         for buffer in buffers:

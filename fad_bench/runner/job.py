@@ -20,6 +20,8 @@ class Job:
     device: Device
     seed: int
     timeout: float
+    trials: int
+    trial_log: Path
 
     @property
     def alarm(self) -> Path:

@@ -1,13 +1,13 @@
 """From a suite to the list of runs, with every spec checked before any work starts."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from fad_bench.core.dataset import Dataset
 from fad_bench.core.errors import InputError
-from fad_bench.core.methods import create, expand, lookup, parameter_names
+from fad_bench.core.methods import create, expand, lookup, parameter_names, search_space
 from fad_bench.core.plugins import load_plugin
 from fad_bench.core.spec import Spec
 from fad_bench.core.task import Backend, Device, backend_for
@@ -20,10 +20,14 @@ PARTS = ("split", "attack", "method")
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """A method as it is to be run. `typed` is its spec before any varied key."""
+    """A method as it is to be run. `typed` is its spec before any varied key.
+
+    With `trials`, it is tuned first.
+    """
 
     typed: str
     varied: Mapping[str, str]
+    trials: int = 0
     backend: Backend
     device: Device
 
@@ -147,7 +151,8 @@ def _entries(grid: Suite) -> list[Entry]:
     for key, values in keys.items():
         if not any(key in entry.varied for entry in entries):
             create(with_varied(specs[0], {key: values[0]}, "method"))  # raises, naming the nearest
-    return entries
+    tunable = [entry for entry in entries if grid.tune and search_space(entry.spec)]
+    return entries + [replace(entry, trials=grid.tune) for entry in tunable]
 
 
 def _combinations(vary: Mapping[str, list[str]]) -> list[dict[str, str]]:

@@ -34,13 +34,16 @@ class Results:
         for track in dict.fromkeys(row["track"] for row in rows):
             self.metrics |= get_track(track).metrics
         self.rows = pd.DataFrame(rows)
-        missing = [name for name in [*COLUMNS, "record", *self.metrics] if name not in self.rows]
+        missing = [
+            name for name in [*COLUMNS, "record", "trials", *self.metrics] if name not in self.rows
+        ]
         self.rows[missing] = float("nan")
 
     def table(self) -> pd.DataFrame:
         """The finished runs, as in `results.csv`."""
         finished = self.rows[self.rows["status"] != "pending"]
-        return finished[[*COLUMNS, *self.metrics]].reset_index(drop=True)
+        tuned = ["trials"] if finished["trials"].any() else []
+        return finished[[*COLUMNS, *self.metrics, *tuned]].reset_index(drop=True)
 
     def arrays(self, row: Any) -> tuple[Arrays, Arrays]:
         """The truth and the raw outputs of a successful run."""

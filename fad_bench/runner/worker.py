@@ -5,12 +5,14 @@ import sys
 import traceback
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fad_bench.core import methods
 from fad_bench.core.clock import CLOCK
 from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.spec import Spec
 from fad_bench.core.threads import thread_count
 from fad_bench.runner.handoff import read_case
 from fad_bench.runner.job import Job, Outcome
@@ -33,10 +35,28 @@ def _run(job: Job) -> Outcome:
     case, track = read_case(job.case_folder), get_track(job.track)
     case = replace(case, task=replace(case.task, backend=job.backend, device=job.device))
     methods.created.clear()
-    method = methods.create(job.method)
-    _seed_globals(job.seed)
-    with Monitor(job.timeout, job.alarm) as monitor, CLOCK.bill("run") as bill:
-        outputs = track.execute(method, case)
+
+    def build(spec: str | Spec) -> Any:
+        method = methods.create(spec)
+        _seed_globals(job.seed)
+        return method
+
+    method, tuning = build(job.method), {}
+    with Monitor(job.timeout, job.alarm) as monitor:
+        if job.trials:
+            from fad_bench.runner.tuning import tune
+
+            chosen, trials = tune(
+                job.method,
+                lambda spec: track.validate(build(spec), case),
+                job.trials,
+                job.seed,
+                job.trial_log,
+            )
+            method = build(Spec.parse(job.method).updated(chosen))
+            tuning = {"chosen": chosen, "trials": trials}
+        with CLOCK.bill("run") as bill:
+            outputs = track.execute(method, case)
     artifacts = {f"artifact:{name}": values for name, values in method.artifacts().items()}
     record = {
         "seconds": sum(bill.values()),
@@ -44,7 +64,7 @@ def _run(job: Job) -> Outcome:
         "threads": thread_count(),
         "uses": sorted(methods.created),
     }
-    return Outcome("ok", record=record, outputs={**outputs, **artifacts})
+    return Outcome("ok", record=record | tuning, outputs={**outputs, **artifacts})
 
 
 def _seed_globals(seed: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from fad_bench.core.arrays import Arrays
 from fad_bench.core.dataset import Dataset
-from fad_bench.core.errors import unknown
+from fad_bench.core.errors import UnmetNeedError, unknown
 from fad_bench.core.registry import submodules
 from fad_bench.core.task import Device
 
@@ -79,6 +79,10 @@ class Track(ABC):
     @abstractmethod
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         """The metrics of a stored run. One that is undefined is NaN or left out."""
+
+    def validate(self, method: Any, case: Case) -> float:
+        """Fit a method and judge it on validation data alone, for tuning. Higher is better."""
+        raise UnmetNeedError(f"The {self.name} track has no validation data to tune on.")
 
     def compare(self, measured: Mapping[str, dict[str, float]]) -> None:  # noqa: B027
         """Add, in place, any metrics that relate the runs on one case, given by method spec."""

@@ -1,4 +1,4 @@
-"""Spreading labels over weighted kinds of edge. Arrays have a row per node and a column per fold."""
+"""Spreading labels over weighted kinds of edge. Arrays have a column per fold."""
 
 from collections.abc import Collection
 

@@ -7,6 +7,7 @@ import numpy as np
 from fad_bench.report.blocks import Block, Cell, Fold, Note, Section, Table, number
 from fad_bench.report.boards import Board, Report
 from fad_bench.report.breakdowns import breakdowns
+from fad_bench.report.comparison import against
 from fad_bench.report.curves import curves
 from fad_bench.report.plots import quality_against_time
 
@@ -43,6 +44,8 @@ def _blocks(report: Report, board: Board) -> Iterator[Block]:
     yield leaderboard(board)
     if board.methods["rank"].isna().any():
         yield Note("A method that lacks a result for some seed has no rank.", warning=True)
+    if board.n_seeds > 1 and board.methods["rank"].count() > 1:
+        yield Fold("Is the leader really ahead?", [against(board, board.methods.index[0])])
     metric = board.metrics[board.metric]
     if board.methods["rank"].notna().any():
         yield quality_against_time(

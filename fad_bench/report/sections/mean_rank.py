@@ -7,6 +7,7 @@ import pandas as pd
 
 from fad_bench.report.blocks import Block, Cell, Note, Section, Table, number
 from fad_bench.report.boards import Board, Report
+from fad_bench.report.comparison import critical_difference, win_rates
 from fad_bench.report.statistics import ranks
 
 ORDER = 10
@@ -42,6 +43,9 @@ def _blocks(boards: list[Board]) -> list[Block]:
     headers = [f"{name} ({metric.label})" for name, metric in zip(names, metrics, strict=True)]
     title = "The rank on each dataset's main metric, averaged"
     blocks: list[Block] = [Table(title, ["Method", "Mean rank", *headers], rows, in_terminal=True)]
+    if len(rows) > 1:
+        blocks.append(win_rates(boards, list(mean.index)))
+        blocks += critical_difference(pd.concat(placed, axis=1))
     everyone = {label for board in boards for label in board.rows["label"]}
     if left_out := sorted(everyone - set(complete.index)):
         text = f"Not ranked, for lack of a full set of results: {', '.join(left_out)}."

@@ -1,0 +1,66 @@
+"""Choosing a method's parameters on validation data, with Optuna."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import optuna
+from optuna import distributions
+from optuna.trial import TrialState, create_trial
+
+from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.folders import write_text
+from fad_bench.core.methods import search_space
+from fad_bench.core.search import Range
+from fad_bench.core.spec import Spec
+
+Trial = dict[str, Any]  # `parameters`, and either `value` or `error`
+
+
+def tune(
+    spec: str, evaluate: Callable[[Spec], float], budget: int, seed: int, log: Path
+) -> tuple[dict[str, Any], list[Trial]]:
+    """The best parameters, and all trials. The first trial is the defaults, and it wins ties.
+
+    Each trial is saved to `log` as it ends, and a later call goes on from there.
+    """
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = {key: _distribution(values) for key, values in search_space(spec).items()}
+    trials: list[Trial] = json.loads(log.read_text()) if log.exists() else []
+    while len(trials) < budget:
+        trial: Trial = {"parameters": _suggest(space, trials, seed) if trials else {}}
+        try:
+            trial["value"] = float(evaluate(Spec.parse(spec).updated(trial["parameters"])))
+            if np.isnan(trial["value"]):
+                raise UnmetNeedError("Tuning needs validation labels of each class.")
+        except Exception as error:
+            if not trials:  # what stops the defaults stops the run
+                raise
+            trial = {"parameters": trial["parameters"], "error": f"{type(error).__name__}: {error}"}
+        trials.append(trial)
+        write_text(log, json.dumps(trials))
+    best = max(trials, key=lambda trial: trial.get("value", -np.inf))
+    return best["parameters"], trials
+
+
+def _suggest(space: dict[str, Any], trials: list[Trial], seed: int) -> dict[str, Any]:
+    """A study rebuilt from the trials so far, so that resuming changes no suggestion."""
+    sampler = optuna.samplers.TPESampler(n_startup_trials=5, seed=100_003 * seed + len(trials))
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    for trial in trials[1:]:
+        value = trial.get("value")
+        state = TrialState.FAIL if value is None else TrialState.COMPLETE
+        study.add_trial(
+            create_trial(state=state, value=value, params=trial["parameters"], distributions=space)
+        )
+    return study.ask(space).params
+
+
+def _distribution(values: Any) -> distributions.BaseDistribution:
+    if not isinstance(values, Range):
+        return distributions.CategoricalDistribution(list(values))
+    if isinstance(values.low, int) and isinstance(values.high, int):
+        return distributions.IntDistribution(values.low, values.high, log=values.log)
+    return distributions.FloatDistribution(values.low, values.high, log=values.log)
