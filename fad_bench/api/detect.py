@@ -17,6 +17,7 @@ from fad_bench.api.detection.scoring import detector, has_few_reals, is_candidat
 from fad_bench.core.arrays import Array
 from fad_bench.core.cells import write_large_csv
 from fad_bench.core.errors import InputError, unknown
+from fad_bench.core.graph import Graph
 from fad_bench.core.methods import expand, parameter_names
 from fad_bench.core.plugins import load_plugin
 from fad_bench.core.spec import Spec
@@ -120,7 +121,8 @@ def detect(
             raise InputError(
                 f"detect tells fake from real, but there are {dataset.n_classes} classes."
             )
-        task = Task(graph=dataset.graph, train=dataset.known(), **compute)
+        graph = _columns_sorted(dataset.graph) if saved is None else dataset.graph
+        task = Task(graph=graph, train=dataset.known(), **compute)
         del dataset  # its log of events can be as large as the graph
         listed = _listed(task, top, exclude, Options.of(options), say)
         _check_labels(task, say)
@@ -174,6 +176,14 @@ def _reading_for(
     if changed := saved.changed_libraries():
         say(f"Warning: the model was saved with {', '.join(changed)}. Its scores may differ now.")
     return options | dict(saved.reading)
+
+
+def _columns_sorted(graph: Graph) -> Graph:
+    """Learners draw columns at random, and the order in which a file has them must not matter."""
+    if graph.features is None:
+        return graph
+    order = np.argsort([name.casefold() for name in graph.feature_names])
+    return graph.with_features(graph.features[:, order], np.take(graph.feature_names, order))
 
 
 def _listed(task: Task, top: int | None, exclude: Any, options: Options, say: Say) -> Array:

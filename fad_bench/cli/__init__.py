@@ -1,5 +1,6 @@
 """Thin commands over the Python interface. Each imports what it needs only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -23,6 +24,7 @@ app.command("list")(catalogue.list_)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
     try:
         app(prog_name="fad-bench")
     except (InputError, OSError) as error:
@@ -31,3 +33,5 @@ def main() -> None:
     except MemoryError as error:
         print(f"Error: this does not fit in memory. {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python searches them all once more as it exits

@@ -7,6 +7,7 @@ import numpy as np
 from fad_bench.core.arrays import Array, Ints
 
 MAX_NODES = 2**31 - 1
+_BLOCK = 1 << 16
 
 
 class Rows(NamedTuple):
@@ -31,13 +32,11 @@ def build_rows(
 
     Merged arcs add their weights and keep their earliest time. `mirror` adds each arc's reverse.
     """
-    keys = _pair_keys(source, target, mirror)
     if weights is None and relations is None and times is None:
-        keys.sort()  # one vectorised sort of packed pairs, several times as fast as an argsort
-        first = _starts_run(keys)
-        return Rows(*_unpack(n_nodes, keys if first.all() else keys[first]))
+        return _bare_rows(n_nodes, source, target, mirror)
 
-    rows = np.tile(np.flatnonzero(source != target), 1 + mirror)
+    rows = np.flatnonzero(source != target)
+    keys, rows = _pair_keys(source[rows], target[rows], mirror), np.tile(rows, 1 + mirror)
     order = np.argsort(keys) if relations is None else np.lexsort((relations[rows], keys))
     keys, rows = keys[order], rows[order]
     first = _starts_run(keys)
@@ -52,9 +51,22 @@ def build_rows(
     )
 
 
+def _bare_rows(n_nodes: int, source: Ints, target: Ints, mirror: bool) -> Rows:
+    """One vectorised sort of packed pairs, several times as fast as an argsort, and no copy."""
+    keys, loops = _pair_keys(source, target, mirror), np.flatnonzero(source == target)
+    keys.reshape(1 + mirror, len(source))[:, loops] = -1
+    keys.sort()
+    keys = keys[(1 + mirror) * len(loops) :]
+    first, count = _starts_run(keys), 0
+    for start in range(0, len(keys), _BLOCK):  # move the distinct keys to the front
+        distinct = keys[start : start + _BLOCK][first[start : start + _BLOCK]]
+        keys[count : count + len(distinct)] = distinct
+        count += len(distinct)
+    del first
+    return Rows(*_unpack(n_nodes, keys[:count]))
+
+
 def _pair_keys(source: Ints, target: Ints, mirror: bool) -> Ints:
-    if not (keep := source != target).all():
-        source, target = source[keep], target[keep]
     keys = np.empty((1 + mirror, len(source)), dtype=np.int64)
     for half, (row, column) in zip(keys, [(source, target), (target, source)], strict=False):
         half[:] = row

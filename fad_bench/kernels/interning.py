@@ -8,7 +8,8 @@ from fad_bench.core.arrays import Array
 from fad_bench.kernels.jit import serial
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_EXACT = 7  # a string of up to this many bytes is its own key
+_WORD = np.uint64(8)  # a string of fewer bytes is its own key
+_ONE, _HALF, _TOP_BIT = np.uint64(1), np.uint64(32), np.uint64(1 << 63)
 _BLOCK = 128
 
 
@@ -23,8 +24,8 @@ class Interner:
     def add(self, offsets: Array, data: Array) -> Array:
         """Each string's number. Room is made for all to be new, so add them in batches."""
         most_strings = self.count + len(offsets) - 1
-        most_bytes = int(self._offsets[self.count] + offsets[-1] - offsets[0])
-        if most_strings >= len(self._offsets) or most_bytes > len(self._data):
+        most_bytes = int(self._offsets[self.count]) + int(offsets[-1] - offsets[0])
+        if most_strings >= len(self._offsets) or most_bytes + 8 > len(self._data):
             held = self.strings()
             self._allocate(most_strings, 2 * most_bytes)
             self.count = 0
@@ -37,21 +38,27 @@ class Interner:
     def _allocate(self, n_strings: int, n_bytes: int) -> None:
         size = 1 << (n_strings * 3 // 2).bit_length()
         self._slots = np.zeros((size, 2), dtype=np.uint64)
-        self._offsets = np.zeros(size * 2 // 3 + 2, dtype=np.int64)
-        self._data = np.empty(max(n_bytes, 8 * size), dtype=np.uint8)
+        self._offsets = np.zeros(size * 2 // 3 + 2, dtype=np.uint64)
+        self._data = np.zeros(max(n_bytes, 16 * size) + 8, dtype=np.uint8)
 
     def _insert(self, offsets: Array, data: Array) -> Array:
-        numbers, data = np.empty(len(offsets) - 1, dtype=np.int32), data.view()
-        data.flags.writeable = False  # one array type, so that the kernel compiles once
-        table = self._slots, self._offsets, self._data, self.count, self._salt
-        self.count = _insert(offsets.astype(np.uint64), data, numbers, *table)
+        numbers = np.empty(len(offsets) - 1, dtype=np.int32)
+        padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(9, dtype=np.uint8)])
+        strings = (offsets - offsets[0]).astype(np.uint64), _words(padded)
+        table = self._slots, self._offsets, _words(self._data), self.count, self._salt
+        self.count = _insert(*strings, numbers, *table)
         return numbers
+
+
+def _words(data: Array) -> Array:
+    """A view whose item i is the eight bytes from byte i on."""
+    return np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
 
 
 @serial
 def _insert(
     offsets: Array,
-    data: Array,
+    words: Array,
     numbers: Array,
     slots: Array,
     held_offsets: Array,
@@ -60,32 +67,55 @@ def _insert(
     salt: np.uint64,
 ) -> int:
     """A slot holds a key, which is never 0, and the number of its string."""
-    mask, one = np.uint64(len(slots) - 1), np.uint64(1)
+    mask = np.uint64(len(slots) - 1)
     keys, homes = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
+    places = np.empty(_BLOCK, np.uint64)
     for first in range(0, len(numbers), _BLOCK):
         size = min(_BLOCK, len(numbers) - first)
         for i in range(size):
-            keys[i] = _key(data, offsets[first + i], offsets[first + i + 1], salt)
-            homes[i] = (_mixed(keys[i] ^ salt) * _MIXER >> np.uint64(32)) & mask
-        for i in range(size):  # no branch depends on these loads, so their cache misses overlap
-            numbers[first + i] = slots[homes[i], 1]
+            start, end = offsets[first + i], offsets[first + i + 1]
+            if end - start < _WORD:  # its bytes under a 1
+                marker = _ONE << (end - start) * _WORD
+                key = words[start] & (marker - _ONE) | marker
+            else:  # its hash, with the top bit set
+                key = salt ^ (end - start)
+                for position in range(start, end - _WORD, _WORD):
+                    key = _mixed(key ^ words[position])
+                key = _mixed(_mixed(key) ^ words[end - _WORD]) | _TOP_BIT
+            keys[i], homes[i] = key, (_mixed(key ^ salt) * _MIXER >> _HALF) & mask
+        # Touch what the search will read. Nothing waits on these loads, so their misses overlap.
         for i in range(size):
-            start, end, slot = offsets[first + i], offsets[first + i + 1], homes[i]
+            numbers[first + i] = slots[homes[i], 1]
+        if keys[0] >= _TOP_BIT:
+            for i in range(size):
+                while slots[homes[i], 0] != keys[i] and slots[homes[i], 0] != 0:
+                    homes[i] = (homes[i] + _ONE) & mask
+            for i in range(size):
+                places[i] = held_offsets[slots[homes[i], 1]]
+            for i in range(size):
+                numbers[first + i] = held[places[i]]
+        for i in range(size):
+            start, slot = offsets[first + i], homes[i]
+            length = offsets[first + i + 1] - start
             while slots[slot, 0] != 0:
-                if slots[slot, 0] == keys[i] and (
-                    end - start <= _EXACT
-                    or _same(data, start, end, held, held_offsets, slots[slot, 1])
-                ):
-                    break
-                slot = (slot + one) & mask
+                if slots[slot, 0] == keys[i]:
+                    if length < _WORD:
+                        break
+                    place = held_offsets[slots[slot, 1]]
+                    if held_offsets[slots[slot, 1] + _ONE] - place == length:
+                        last = length - _WORD
+                        difference = words[start + last] ^ held[place + last]
+                        for step in range(np.uint64(0), last, _WORD):
+                            difference |= words[start + step] ^ held[place + step]
+                        if difference == 0:
+                            break
+                slot = (slot + _ONE) & mask
             if slots[slot, 0] == 0:
                 slots[slot, 0], slots[slot, 1] = keys[i], count
-                place = held_offsets[count]
-                for position in range(start, end):
-                    held[place] = data[position]
-                    place += 1
+                for step in range(np.uint64(0), length, _WORD):
+                    held[held_offsets[count] + step] = words[start + step]
+                held_offsets[count + 1] = held_offsets[count] + length
                 count += 1
-                held_offsets[count] = place
             numbers[first + i] = slots[slot, 1]
     return count
 
@@ -93,30 +123,4 @@ def _insert(
 @serial
 def _mixed(value: np.uint64) -> np.uint64:
     value *= _MIXER
-    return value ^ (value >> np.uint64(32))
-
-
-@serial
-def _key(data: Array, start: np.uint64, end: np.uint64, salt: np.uint64) -> np.uint64:
-    """A 1 followed by a short string's bytes, or a long string's hash with the top bit set."""
-    key = np.uint64(1)
-    if end - start <= _EXACT:
-        for position in range(start, end):
-            key = key << np.uint64(8) | data[position]
-        return key
-    for position in range(start, end):
-        key = (key ^ salt ^ data[position]) * _MIXER
-    return key | np.uint64(1 << 63)
-
-
-@serial
-def _same(
-    data: Array, start: np.uint64, end: np.uint64, held: Array, offsets: Array, number: np.uint64
-) -> bool:
-    place = np.uint64(offsets[number])
-    if np.uint64(offsets[number + np.uint64(1)]) - place != end - start:
-        return False
-    difference = 0
-    for step in range(end - start):
-        difference |= data[start + step] ^ held[place + step]
-    return difference == 0
+    return value ^ (value >> _HALF)

@@ -18,10 +18,11 @@ from fad_bench.core.ranking import Ranking
 from fad_bench.core.task import FAKE, REAL, Task
 
 _FOLDS = 5
+_LEARNER_WEIGHT = 1 / 3  # a learner can copy the rules, where propagation only starts from them
 
 
 def blend_of(specs: Sequence[str], task: Task, say: Callable[[str], None]) -> Scored:
-    """Score by the mean percentile over the methods, with each family weighing the same."""
+    """Score with all of the methods that can run."""
     parts = {}
     for spec in specs:
         try:
@@ -31,14 +32,21 @@ def blend_of(specs: Sequence[str], task: Task, say: Callable[[str], None]) -> Sc
     if not parts:
         raise UnmetNeedError(f"None of {', '.join(specs)} can run on this data.")
     _check_on_held_out(list(parts), task, say)
-    return Scored(f"a blend of {', '.join(parts)}", _mean_percentile(parts))
+    return Scored(f"a blend of {', '.join(parts)}", _blended(parts))
 
 
-def _mean_percentile(parts: dict[str, Floats]) -> Floats:
-    families = defaultdict(list)
+def _blended(parts: dict[str, Floats]) -> Floats:
+    """The weighted mean over families of -log10(the share of accounts that score as high).
+
+    On this scale the top of each list counts most, and the order of its tail hardly at all.
+    """
+    surprises, weights = defaultdict(list), {}
     for spec, scores in parts.items():
-        families[detector(spec).info.family].append(pd.Series(scores).rank(pct=True).to_numpy())
-    return np.mean([np.mean(members, axis=0) for members in families.values()], axis=0)
+        info = detector(spec).info
+        surprises[info.family].append(-np.log10(pd.Series(-scores).rank(pct=True).to_numpy()))
+        weights[info.family] = _LEARNER_WEIGHT if info.inductive else 1.0
+    means = [np.mean(members, axis=0) for members in surprises.values()]
+    return np.average(means, axis=0, weights=list(weights.values()))
 
 
 def _check_on_held_out(specs: list[str], task: Task, say: Callable[[str], None]) -> None:
@@ -49,7 +57,7 @@ def _check_on_held_out(specs: list[str], task: Task, say: Callable[[str], None])
     if task.train.counts()[label] < 2 * _FOLDS or not len(others):
         return
     rest = replace(task, train=task.train[~is_held])
-    scores = _mean_percentile({spec: score(spec, rest).scores for spec in specs})
+    scores = _blended({spec: score(spec, rest).scores for spec in specs})
     held = task.train.nodes[is_held]
     classes = np.repeat([label, 1 - label], [len(held), len(others)])
     auc = Ranking(scores[np.r_[held, others]], classes).auc()

@@ -10,10 +10,9 @@ from fad_bench.core.errors import InputError
 from fad_bench.core.methods import METHODS, load_entry_points
 from fad_bench.core.task import Task
 
-PROPAGATION = ("sybilscar", "sybilscar:variant=d")
 LEARNERS = ("logreg", "lightgbm-graph")
-FOR_BOTH_CLASSES = (*PROPAGATION, "sybilwalk", "sybilrank", *LEARNERS)
-FOR_BANS = (*PROPAGATION, "lightgbm-graph")
+FOR_BOTH_CLASSES = ("sybilscar", "sybilscar:variant=d", "sybilwalk", "sybilrank", *LEARNERS)
+FOR_BANS = ("sybilscar:variant=d", "lightgbm-graph")  # variant c would follow the degrees
 FOR_REAL_SEEDS = ("sybilrank", "sybilscar:variant=d")
 
 

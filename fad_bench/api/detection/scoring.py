@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fad_bench.core.arrays import Array, Floats, Ints
+from fad_bench.core.arrays import Array, Floats, Ints, ratio
 from fad_bench.core.detector import Detector
 from fad_bench.core.errors import InputError
 from fad_bench.core.methods import create
@@ -12,7 +12,7 @@ from fad_bench.core.needs import BOTH_SEEDS
 from fad_bench.core.outputs import checked
 from fad_bench.core.task import Labels, Task
 
-_PRESUMED_PER_FAKE, _FEWEST_PRESUMED, _MOST_PRESUMED = 10, 1000, 100_000
+_PRESUMED_PER_BAN, _FEWEST_PRESUMED = 2, 50
 _VALIDATION_FOLDS = 5
 
 
@@ -61,10 +61,18 @@ def score(spec: str, task: Task, *, presume: bool = True) -> Scored:
 
 
 def presumed_real(task: Task) -> list[Ints]:
-    """Two separate random samples of the unlabelled accounts."""
-    size = np.clip(_PRESUMED_PER_FAKE * len(task.train), _FEWEST_PRESUMED, _MOST_PRESUMED)
-    drawn = task.rng("presumed real").permutation(np.flatnonzero(is_candidate(task)))
-    return np.array_split(drawn[: 2 * size], 2)
+    """Two separate samples of the unlabelled accounts, with degrees like those of the bans.
+
+    Old rules catch the busiest fakes first. Against a plain sample, a learner finds only that.
+    """
+    band = np.frexp(task.graph.undirected().degrees())[1]  # 0, 1, 2 to 3, 4 to 7, ...
+    bans, others = task.train.fake_nodes, np.flatnonzero(is_candidate(task))
+    counts = [np.bincount(band[nodes], minlength=band.max() + 1) for nodes in (bans, others)]
+    odds = ratio(*counts)[band[others]] + 1e-9
+    size = min(2 * max(_PRESUMED_PER_BAN * len(bans), _FEWEST_PRESUMED), len(others))
+    rng = task.rng("presumed real")
+    drawn = others[np.argsort(rng.exponential(size=len(others)) / odds)[:size]]
+    return np.array_split(rng.permutation(drawn), 2)
 
 
 def is_candidate(task: Task) -> Array:

@@ -53,6 +53,8 @@ class AccountTable:
                 f"No id in {name} matches an edge: it has {examples(ids[nodes[:3]])}, and the "
                 f"edges have {examples(ids[linked])}. Ids are compared as text, exactly."
             )
+        if not linked[nodes[-1]] and names.plain(ids[nodes[-1]]) in ("total", "grandtotal", "sum"):
+            raise InputError(f"{name} ends with a row of totals, which is no account. Delete it.")
         self.rows = np.full(len(ids), -1)
         self.rows[nodes] = np.arange(len(nodes))
         repeats = np.flatnonzero(self.rows[nodes] != np.arange(len(nodes)))

@@ -27,8 +27,11 @@ USUAL = NAMED | ANSWERS
 
 
 def spelling(value: object) -> str:
-    """One form for 1, +1, 1.0 and 1,0, and for any letter case."""
-    return re.sub(r"^\+|(?<=\d)[.,]0+$", "", str(value).strip().lower())
+    """One form for 1, +1, 1.0, 1,0 and 1e0, and for any letter case."""
+    text = str(value).strip().lower()
+    if re.fullmatch(r"[+-]?\d{1,9}([.,]\d*)?(e[+-]?\d+)?", text):
+        return f"{float(text.replace(',', '.')):.10g}"
+    return text
 
 
 def distinct_values(column: Column) -> tuple[Ints, list[str]]:

@@ -59,6 +59,12 @@ def cutoff(date: str, order: str | None = None) -> float:
     return float(np.nextafter(moment + DAY, 0)) if is_day and moment % DAY == 0 else moment
 
 
+def are_serials(numbers: Floats) -> bool:
+    """Whether all could be dates from 1970 to 2100, as spreadsheets count days."""
+    present = numbers[~np.isnan(numbers)]
+    return len(present) > 0 and _SERIAL_EPOCH < present.min() <= present.max() < _SERIAL_2100
+
+
 def spelled(moment: float) -> str:
     """A time for a message. Small ones are offsets, and stay numbers."""
     if not 1e8 <= moment < 1e11:
@@ -82,7 +88,7 @@ def _from_numbers(column: Column, notes: list[str]) -> Floats:
         raise column.error(np.isinf(numbers), "is not a time.")
     low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
     where = f"{column.table}, column {column.name!r}"
-    if _SERIAL_EPOCH < low <= high < _SERIAL_2100:
+    if are_serials(numbers):
         notes.append(f"{where}: read {low:g} and the like as a spreadsheet's count of days.")
         return np.round((numbers - _SERIAL_EPOCH) * DAY, 3)
     if 19_700_101 <= low <= high < 21_000_000:

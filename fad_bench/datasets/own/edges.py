@@ -1,5 +1,6 @@
 """The edge table: which columns mean what, and its rows as node numbers."""
 
+from array import array
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -41,17 +42,18 @@ class EdgeTable:
         notes += self.sheet.notes
         ends = self.places["source"], self.places["target"]
         kept = self.places.values() if any(self.sheet.names) else range(len(self.sheet.names))
-        self._ends: list[list[Ints]] = [[], []]
+        self._ends = array("i"), array("i")  # these grow in place, and leave no holes when freed
         self._chunks: dict[int, list[pa.Array]] = {p: [] for p in kept if p not in ends}
         for batch in _read_ahead(self.sheet.batches()):
             for numbers, place in zip(self._ends, ends, strict=True):
-                numbers.append(roll.add(self.sheet.column(place, [batch[place]])))
+                numbers.frombytes(roll.add(self.sheet.column(place, [batch[place]])).tobytes())
             for place, chunks in self._chunks.items():
                 chunks.append(batch[place])
 
     def rows(self, ids: pd.Index, nodes: Ints) -> dict[str, Array]:
         """Every row, in the file's order, as `Graph.edges` names the columns."""
-        source, target = (_renumbered(batches, nodes) for batches in self._ends)
+        source, target = (nodes[np.frombuffer(numbers, np.int32)] for numbers in self._ends)
+        del self._ends
         keep = self._filled(ids, source, target)
         if not keep.all():
             source, target = source[keep], target[keep]
@@ -166,14 +168,3 @@ def _read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
         while batch := coming.result():
             coming = thread.submit(next, batches, [])
             yield batch
-
-
-def _renumbered(batches: list[Ints], nodes: Ints) -> Ints:
-    """The batches as one array of nodes. Each is freed once it is copied."""
-    end = sum(map(len, batches))
-    joined = np.empty(end, dtype=np.int32)
-    while batches:
-        batch = batches.pop()
-        np.take(nodes, batch, out=joined[end - len(batch) : end], mode="clip")
-        end -= len(batch)
-    return joined

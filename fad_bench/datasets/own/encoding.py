@@ -5,6 +5,7 @@ A number, a yes or no, and a date (in days since 1970) keep the column's name. A
 `text:COLUMN:i`.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,11 +16,12 @@ from fad_bench.core.arrays import Array
 from fad_bench.core.errors import InputError
 from fad_bench.core.graph import TEXT_PREFIX
 from fad_bench.datasets.own.columns import Column
-from fad_bench.datasets.own.dates import DAY, date_share, seconds
+from fad_bench.datasets.own.dates import DAY, are_serials, date_share, seconds
 from fad_bench.datasets.own.options import Options, flag
 from fad_bench.features.text import embed_texts, text_names
 
 MAX_CATEGORIES = 32
+_DATE_NAME = re.compile(r"date|created|joined|registered|signup|seen|_(at|on)$", re.IGNORECASE)
 _MOSTLY = 0.6  # from this share of numbers or dates, any other cell is a mistake
 
 
@@ -72,6 +74,8 @@ def encode(column: Column, options: Options, notes: list[str]) -> dict[str, Arra
 def _measure(column: Column, options: Options, notes: list[str]) -> Array | None:
     if column.number_share() >= _MOSTLY:
         numbers = column.numbers(f"Correct it, or use {flag('drop', column.name)}.")
+        if _DATE_NAME.search(column.name) and are_serials(numbers):
+            return seconds(column, None, notes) / DAY
         return np.where(np.abs(numbers) <= np.finfo(np.float32).max, numbers, np.nan)
     if date_share(column) >= _MOSTLY:
         return seconds(column, options.dates, notes) / DAY

@@ -44,7 +44,9 @@ def named_header(rows: Rows, expected: Expected) -> int | None:
     for place, row in enumerate(rows[:_LONGEST_PREAMBLE]):
         is_set_apart = place == 0 or not any(rows[place - 1])
         is_widest = all(_filled(above) < _filled(row) for above in rows[:place])
-        if (is_set_apart or is_widest) and len(names := expected.named(row)) > most:
+        names = expected.named(row)
+        is_under_groups = place == 1 and len(names) > 1
+        if (is_set_apart or is_widest or is_under_groups) and len(names) > most:
             below = {cell for other in rows[place + 1 :] if other != row for cell in other}
             if not below.issuperset(names):
                 best, most = place, len(names)

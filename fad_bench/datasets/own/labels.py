@@ -51,6 +51,9 @@ def read_labels(source: Any, options: Options, notes: list[str]) -> pd.DataFrame
     for place in labelled:
         labels = np.where(labels == UNKNOWN, coding.classes(columns[place], options), labels)
     if not labelled:
+        values = coding.distinct_values(columns[id_place])[1]
+        if len(values) < len(labels) and {*values} <= {*coding.USUAL, "-1"}:
+            raise InputError(f"{sheet.name} has labels but no ids. Labels are joined by id.")
         notes.append(f"{sheet.name}: read as a list of fake accounts, having no label column.")
     table = pd.DataFrame({"id": id_text(columns[id_place]).to_pandas(), "label": labels})
     if (nameless := ((table["id"] == "") & (labels != UNKNOWN)).to_numpy()).any():
@@ -118,8 +121,6 @@ def _as_table(source: Any) -> Any:
         if values <= {*coding.USUAL, "-1"} or not is_ids:
             return pd.DataFrame({"id": source.index, "label": source.to_numpy()})
     listed = source.tolist() if hasattr(source, "tolist") else list(source)
-    if len(listed) > 2 and {*map(coding.spelling, listed)} <= {*coding.USUAL, "-1", "nan"}:
-        raise InputError("Labels are joined by id, not position. Pass a dict, Series or DataFrame.")
     return pd.DataFrame({"id": listed}, dtype=object)
 
 

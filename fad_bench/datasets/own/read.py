@@ -47,6 +47,7 @@ def read_tables(sources: Mapping[str, Any], options: Options) -> Dataset:
     sides = {k: SideTable(sources[k], k, options, roll) for k in SCHEMAS if k in sources}
     label_rows = _label_rows(sources, options, roll, notes)
     ids, nodes = roll.close()
+    pa.default_memory_pool().release_unused()  # building the graph needs the most memory
 
     rows = logs["edges"].rows(ids, nodes)
     graph = _graph(rows, ids, logs["edges"].relation_names, options, notes)

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from fad_bench.core.errors import InputError
 from fad_bench.datasets.own import delimited
 from fad_bench.datasets.own.columns import Column, as_mask
-from fad_bench.datasets.own.header import Expected, Rows, locate
+from fad_bench.datasets.own.header import Expected, Rows, locate, named_header
 from fad_bench.datasets.own.names import plain
 from fad_bench.datasets.own.options import Options, flag
 
@@ -160,14 +160,17 @@ def _from_workbook(path: Path, expected: Expected, options: Options) -> Sheet:
             tabs = [tab for tab in map(book.get_sheet_by_name, book.sheet_names) if tab.height]
     except CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
-    named = [tab for tab in tabs if plain(tab.name) == expected.kind] or tabs
-    if len(named) > 1:
+    named = [tab for tab in tabs if plain(tab.name) == expected.kind]
+    headed = [tab for tab in tabs if named_header(_tab_rows(tab, 100), expected) is not None]
+    if len(chosen := named or headed or tabs) > 1:
         raise InputError(
             f"{path.name} has several sheets: {', '.join(tab.name for tab in tabs)}. "
             f"Name the one to read {expected.kind!r}."
         )
-    rows = [list(map(_cell_text, row)) for tab in named for row in tab.to_python()]
+    rows = _tab_rows(chosen[0]) if chosen else []
     start, names, notes = _start(path.name, rows[:1000], expected)
+    if len(tabs) > 1:
+        notes.append(f"{path.name}: read the sheet {chosen[0].name!r}.")
     cells = pd.DataFrame(rows[start + bool(names) :], columns=range(len(rows[0])), dtype="str")
     return Sheet(
         name=path.name,
@@ -176,6 +179,10 @@ def _from_workbook(path: Path, expected: Expected, options: Options) -> Sheet:
         decimal=options.decimal,
         notes=notes,
     )
+
+
+def _tab_rows(tab: Any, count: int | None = None) -> Rows:
+    return [list(map(_cell_text, row)) for row in tab.to_python(nrows=count)]
 
 
 def _cell_text(value: Any) -> str:
