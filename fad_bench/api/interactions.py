@@ -1,0 +1,63 @@
+"""Ranking the interactions in a user's own log."""
+
+import numpy as np
+import pandas as pd
+
+from fad_bench.core.dataset import Dataset
+from fad_bench.core.errors import InputError
+from fad_bench.core.methods import create
+from fad_bench.core.outputs import checked
+from fad_bench.core.stream import StreamDetector, StreamTask
+from fad_bench.core.task import Backend, Device, backend_for
+from fad_bench.datasets.contacts import events_of
+from fad_bench.tracks.interactions.log import read_log
+from fad_bench.tracks.interactions.split import create_split
+
+DEFAULT_METHOD = "edge-boost"
+WHOLE_LOG = "time:train=0.9,val=0.1"
+
+
+def rank_interactions(
+    dataset: Dataset,
+    method: str = DEFAULT_METHOD,
+    *,
+    split: str | None = None,
+    seed: int = 0,
+    backend: Backend | None = None,
+    device: Device = "cpu",
+) -> pd.DataFrame:
+    """Every row of the dataset's log with its score and rank, the most suspect first.
+
+    The method learns from the whole log, unless `split` names an earlier part that is trusted.
+    Self-loops and rows with no time come last, with no score.
+    """
+    detector = create(method)
+    if not isinstance(detector, StreamDetector):
+        raise InputError(
+            f"{method} is a method of the {detector.track} track. To rank interactions, use one "
+            f"such as {DEFAULT_METHOD}."
+        )
+    cutting = create_split(split or WHOLE_LOG)
+    stream, rows, _ = read_log(dataset, cutting)
+    n_train, n_seen = cutting.ends(stream.snapshots, spare=0)
+    task = StreamTask(
+        stream=stream.head(n_seen),
+        n_train=n_train,
+        seed=seed,
+        backend=backend_for(backend, device),
+        device=device,
+    )
+    detector.check(task)
+    table = _as_table(dataset).assign(score=np.nan)
+    table.loc[rows, "score"] = checked(detector.fit(task).score(stream), (len(stream),), "score")
+    table["rank"] = table["score"].rank(ascending=False, method="min").astype("Int64")
+    return table.sort_values(["rank", "time", "source", "target"], ignore_index=True)
+
+
+def _as_table(dataset: Dataset) -> pd.DataFrame:
+    events, ids = events_of(dataset), dataset.graph.node_ids()
+    table = pd.DataFrame({"source": ids[events["source"]], "target": ids[events["target"]]})
+    table["time"] = events["times"]
+    if "relations" in events:
+        table["relation"] = np.array(dataset.graph.relation_names)[events["relations"]]
+    return table

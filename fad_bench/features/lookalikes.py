@@ -1,0 +1,74 @@
+"""Drawing made-up rows that resemble a stream's own, as anomalies and as negatives to train on."""
+
+import numpy as np
+from numpy.random import Generator
+
+from fad_bench.core.arrays import Floats, Ints
+from fad_bench.core.derived import derived
+from fad_bench.core.stream import Stream
+
+NEARBY_ROWS = 3
+MOST_DECIMALS = 6
+
+
+def active_ends(stream: Stream, rows: Ints, rng: Generator) -> tuple[Ints, Ints]:
+    """For each row, a source and a target drawn by their activity in its snapshot and relation."""
+    order, starts, sizes = _peers(stream)
+    first, second = order[starts[rows] + rng.integers(sizes[rows], size=(2, len(rows)))]
+    return stream.source[first], stream.target[second]
+
+
+def whole_pairs(stream: Stream, firsts: Ints, end: int, count: int) -> tuple[Ints, Ints]:
+    """Up to `count` rows: for each of `firsts` in turn, it and its pair's later rows before `end`.
+
+    Also returns which of `firsts` each row follows.
+    """
+    keys = _by_pair(stream)
+    base = stream.pairs()[firsts] * len(stream)
+    starts = np.searchsorted(keys, base + firsts)
+    ends = np.cumsum(np.searchsorted(keys, base + end) - starts).clip(max=count)
+    sizes = np.diff(ends, prepend=0)
+    owner = np.repeat(np.arange(len(firsts)), sizes)
+    place = np.arange(len(owner)) - (ends - sizes)[owner]
+    return keys[starts[owner] + place] % len(stream), owner
+
+
+def times_near(stream: Stream, rows: Ints, rng: Generator) -> Floats:
+    """A time close to each row's, in its snapshot, that the clock alone cannot tell from real.
+
+    It is as coarse as the log's own times, and equals the row's if another row's does too.
+    """
+    times, snapshots = stream.times, stream.snapshots[rows]
+    first = np.searchsorted(stream.snapshots, snapshots)
+    last = np.searchsorted(stream.snapshots, snapshots, side="right") - 1
+    low = times[np.maximum(rows - NEARBY_ROWS, first)]
+    high = times[np.minimum(rows + NEARBY_ROWS, last)]
+    drawn = rng.uniform(low, high)
+    if (clock := _resolution(stream)) is not None:
+        step, decimals = clock
+        drawn = (low + step * np.round((drawn - low) / step)).round(decimals)
+    shared = np.searchsorted(times, times[rows], "right") - np.searchsorted(times, times[rows]) > 1
+    return np.where(shared, times[rows], drawn.clip(low, high))
+
+
+@derived
+def _resolution(stream: Stream) -> tuple[float, int] | None:
+    """The largest step that all times are multiples of, and its decimal places."""
+    for decimals in range(MOST_DECIMALS + 1):
+        if (stream.times.round(decimals) == stream.times).all():
+            ticks = np.round(np.diff(stream.times) * 10**decimals).astype(np.int64)
+            return max(np.gcd.reduce(ticks), 1) / 10**decimals, decimals
+    return None
+
+
+@derived
+def _peers(stream: Stream) -> tuple[Ints, Ints, Ints]:
+    """The rows sorted by snapshot and relation, and each row's group's start and size in that."""
+    groups = stream.snapshots * len(stream.relation_names) + stream.relations
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return np.argsort(group, kind="stable"), (np.cumsum(sizes) - sizes)[group], sizes[group]
+
+
+@derived
+def _by_pair(stream: Stream) -> Ints:
+    return np.sort(stream.pairs() * len(stream) + np.arange(len(stream)))

@@ -1,0 +1,1 @@
+"""Networks that learn to predict the links of each snapshot."""

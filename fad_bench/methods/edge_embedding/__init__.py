@@ -1,0 +1,1 @@
+"""Methods that embed accounts, and flag the pairs whose embeddings are unusual."""

@@ -1,0 +1,1 @@
+"""Classifiers on the history of each interaction."""

@@ -1,0 +1,93 @@
+"""EdgeBoost: boosted trees that tell a log's rows from made-up ones by their history."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
+
+import numpy as np
+from lightgbm import LGBMClassifier, early_stopping
+from numpy.random import Generator
+from pydantic import Field
+
+from fad_bench import register
+from fad_bench.core.arrays import Array, Floats, Matrix
+from fad_bench.core.spec import Count, Positive, Share
+from fad_bench.core.stream import Stream, StreamDetector, StreamTask
+from fad_bench.core.threads import thread_count
+from fad_bench.features.history import history_features
+from fad_bench.features.lookalikes import active_ends, times_near, whole_pairs
+
+# Negatives per real row. More would distort the history that the features are read from.
+NEGATIVE_RATE = 0.1
+MOST_ROUNDS = 20
+REALS_PER_NEGATIVE = 2
+
+
+@register("edge-boost", family="edge-learner")
+@dataclass(kw_only=True)
+class EdgeBoost(StreamDetector):
+    """Boosted trees on recency, repetition, reciprocity, common neighbours and activity.
+
+    It sees no anomaly labels. Its negatives copy the rows of real pairs, with both ends redrawn.
+    They are mixed into the stream before the features are read, so that they have a history as an
+    anomaly would. A row's features come from earlier rows alone, in one pass over the stream.
+
+    Parameters
+    ----------
+    negatives : how many to train on. They are drawn in up to 20 rounds, each a tenth of the rows.
+    uniform : the share of them whose ends are any accounts. The rest are drawn by activity.
+    trees : the most to grow. Growth stops once `patience` trees bring no gain on the negatives
+        of the validation stretch.
+    """
+
+    negatives: Count = 30_000
+    uniform: Share = 0.2
+    trees: Count = 300
+    leaves: Annotated[int, Field(ge=2)] = 31
+    lr: Positive = 0.08
+    min_leaf: Count = 50
+    patience: Count = 20
+
+    def fit(self, task: StreamTask) -> Self:
+        rng, stream = task.rng(), task.stream
+        per_round = max(1, min(round(NEGATIVE_RATE * len(stream)), self.negatives))
+        rounds = min(-(-self.negatives // per_round), MOST_ROUNDS)
+        drawn = [self._examples(stream, per_round, rng) for _ in range(rounds)]
+        x, is_negative, snapshots = map(np.concatenate, zip(*drawn, strict=True))
+        trains, options = snapshots < task.n_train, dict[str, Any]()
+        if not trains.all():
+            options["eval_X"], options["eval_y"] = x[~trains], is_negative[~trains]
+            options["callbacks"] = [early_stopping(self.patience, verbose=False)]
+        self.model_ = LGBMClassifier(
+            n_estimators=self.trees,
+            num_leaves=self.leaves,
+            learning_rate=self.lr,
+            min_child_samples=self.min_leaf,
+            max_bin=63,
+            colsample_bytree=0.5,
+            metric="auc",
+            n_jobs=thread_count(),
+            random_state=task.seed,
+            deterministic=True,
+            force_col_wise=True,
+            verbose=-1,
+        ).fit(x[trains], is_negative[trains], **options)
+        return self
+
+    def score(self, stream: Stream) -> Floats:
+        return np.asarray(self.model_.booster_.predict(history_features(stream), raw_score=True))
+
+    def _examples(self, stream: Stream, count: int, rng: Generator) -> tuple[Matrix, Array, Array]:
+        """The features, classes and snapshots of fresh negatives and of some real rows."""
+        mixed, is_negative = stream.merged(self._negatives(stream, count, rng), rng)
+        kept = is_negative | (rng.random(len(mixed)) < REALS_PER_NEGATIVE * count / len(stream))
+        return history_features(mixed)[kept], is_negative[kept], mixed.snapshots[kept]
+
+    def _negatives(self, stream: Stream, count: int, rng: Generator) -> Stream:
+        firsts = rng.choice(stream.first_rows(), count)
+        anyone = rng.integers(stream.n_nodes, size=(2, count))
+        ends = np.where(rng.random(count) < self.uniform, anyone, active_ends(stream, firsts, rng))
+        rows, pair = whole_pairs(stream, firsts, len(stream), count)
+        onward = stream.source[rows] == stream.source[firsts[pair]]
+        source, target = np.where(onward, ends[:, pair], ends[::-1, pair])
+        times = times_near(stream, rows, rng)
+        return replace(stream[rows], source=source, target=target, times=times)[source != target]

@@ -1,0 +1,1 @@
+"""Ranking the rows of a log of interactions."""
