@@ -12,7 +12,12 @@ def history_features(stream: Stream) -> Matrix:
 
     A gap since something that never happened is NaN or infinite.
     """
-    source, target, pairs, firsts = stream.source, stream.target, stream.pairs(), stream.first_rows()
+    source, target, pairs, firsts = (
+        stream.source,
+        stream.target,
+        stream.pairs(),
+        stream.first_rows(),
+    )
     accounts = account_history(source, target, stream.times, stream.n_nodes)
     idle = np.fmin(accounts[:, :, 1], accounts[:, :, ROLE_COLUMNS + 1])
     age = accounts[:, :, -2]

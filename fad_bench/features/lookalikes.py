@@ -6,16 +6,27 @@ from numpy.random import Generator
 from fad_bench.core.arrays import Floats, Ints
 from fad_bench.core.derived import derived
 from fad_bench.core.stream import Stream
+from fad_bench.features.snapshots import recent_degrees
 
 NEARBY_ROWS = 3
 MOST_DECIMALS = 6
 
 
 def active_ends(stream: Stream, rows: Ints, rng: Generator) -> tuple[Ints, Ints]:
-    """For each row, a source and a target drawn by their activity in its snapshot and relation."""
+    """For each row, a source and a target drawn by their activity in its snapshot and relation.
+
+    The new row will add one to each end's degree, which on a sparse stream would give it away.
+    So a peer whose recent degree is lower by one stands in, if there is one.
+    """
     order, starts, sizes = _peers(stream)
-    first, second = order[starts[rows] + rng.integers(sizes[rows], size=(2, len(rows)))]
-    return stream.source[first], stream.target[second]
+    ends = []
+    for role in ("source", "target"):
+        drawn = order[starts[rows] + rng.integers(sizes[rows])]
+        activity, by_activity = _activity(stream, role)
+        low, high = np.searchsorted(activity[by_activity], activity[drawn] - [[1], [0]])
+        calmer = by_activity[rng.integers(low, np.maximum(high, low + 1))]
+        ends.append(getattr(stream, role)[np.where(high > low, calmer, drawn)])
+    return ends[0], ends[1]
 
 
 def whole_pairs(stream: Stream, firsts: Ints, end: int, count: int) -> tuple[Ints, Ints]:
@@ -67,6 +78,13 @@ def _peers(stream: Stream) -> tuple[Ints, Ints, Ints]:
     groups = stream.snapshots * len(stream.relation_names) + stream.relations
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     return np.argsort(group, kind="stable"), (np.cumsum(sizes) - sizes)[group], sizes[group]
+
+
+@derived
+def _activity(stream: Stream, role: str) -> tuple[Ints, Ints]:
+    """Each row's group of peers and its end's recent degree, as one key, and their order."""
+    keys = _peers(stream)[1] * (len(stream) + 1) + recent_degrees(stream, getattr(stream, role))
+    return keys, np.argsort(keys, kind="stable")
 
 
 @derived

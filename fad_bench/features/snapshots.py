@@ -47,6 +47,10 @@ class Contacts:
     partners: Tally
     rows: Tally
 
+    def ends(self, contacts: Ints | slice) -> Ints:
+        """Sources and targets, as (2, contacts)."""
+        return np.stack([self.stream.source[contacts], self.stream.target[contacts]])
+
 
 @derived
 def contacts_of(stream: Stream) -> Contacts:
@@ -64,6 +68,12 @@ def contacts_of(stream: Stream) -> Contacts:
         partners=_tally(stream[stream.first_rows()]),
         rows=_tally(stream),
     )
+
+
+def recent_degrees(stream: Stream, ends: Ints) -> Ints:
+    """The contacts of one end of each row, in the row's snapshot and in the one before."""
+    degrees, now = contacts_of(stream).degrees, stream.snapshots
+    return degrees.before(ends, now + 1) - degrees.before(ends, now - 1)
 
 
 def _tally(stream: Stream) -> Tally:

@@ -36,7 +36,9 @@ def _log(file: RawFile, separator: str) -> Dataset:
     return Dataset(graph=graph, events=events)
 
 
-@register_dataset("uci-messages", citation="Opsahl and Panzarasa, Social Networks 2009", role="unlabelled")
+@register_dataset(
+    "uci-messages", citation="Opsahl and Panzarasa, Social Networks 2009", role="unlabelled"
+)
 def uci_messages() -> Dataset:
     """59,835 private messages among 1,899 students in an online community."""
     return _log(UCI, r"\s+")

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from fad_bench import register
-from fad_bench.core.arrays import Array, Floats, Matrix
+from fad_bench.core.arrays import Array, Floats, Ints, Matrix
 from fad_bench.core.spec import Count, Positive, Share
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
 from fad_bench.core.threads import thread_count
@@ -20,6 +20,7 @@ from fad_bench.features.lookalikes import active_ends, times_near, whole_pairs
 NEGATIVE_RATE = 0.1
 MOST_ROUNDS = 20
 REALS_PER_NEGATIVE = 2
+SMALLEST_GROUP, LARGEST_GROUP = 4, 16
 
 
 @register("edge-boost", family="edge-learner")
@@ -34,13 +35,15 @@ class EdgeBoost(StreamDetector):
     Parameters
     ----------
     negatives : how many to train on. They are drawn in up to 20 rounds, each a tenth of the rows.
-    uniform : the share of them whose ends are any accounts. The rest are drawn by activity.
+    uniform : the share of their ends that are any account. The rest are drawn by activity.
+    coordinated : the share of them that come in bursts within a small group instead.
     trees : the most to grow. Growth stops once `patience` trees bring no gain on the negatives
         of the validation stretch.
     """
 
     negatives: Count = 30_000
     uniform: Share = 0.2
+    coordinated: Share = 0.15
     trees: Count = 300
     leaves: Annotated[int, Field(ge=2)] = 31
     lr: Positive = 0.08
@@ -83,11 +86,32 @@ class EdgeBoost(StreamDetector):
         return history_features(mixed)[kept], is_negative[kept], mixed.snapshots[kept]
 
     def _negatives(self, stream: Stream, count: int, rng: Generator) -> Stream:
-        firsts = rng.choice(stream.first_rows(), count)
-        anyone = rng.integers(stream.n_nodes, size=(2, count))
-        ends = np.where(rng.random(count) < self.uniform, anyone, active_ends(stream, firsts, rng))
-        rows, pair = whole_pairs(stream, firsts, len(stream), count)
-        onward = stream.source[rows] == stream.source[firsts[pair]]
-        source, target = np.where(onward, ends[:, pair], ends[::-1, pair])
+        in_groups = int(self.coordinated * count)
+        parts = self._pairs(stream, count - in_groups, rng), self._groups(stream, in_groups, rng)
+        rows, source, target = np.hstack(parts)
         times = times_near(stream, rows, rng)
         return replace(stream[rows], source=source, target=target, times=times)[source != target]
+
+    def _pairs(self, stream: Stream, count: int, rng: Generator) -> Ints:
+        """Real pairs' rows, each with new ends."""
+        firsts = rng.choice(stream.first_rows(), count)
+        ends = self._ends(stream, firsts, rng)
+        rows, pair = whole_pairs(stream, firsts, len(stream), count)
+        onward = stream.source[rows] == stream.source[firsts[pair]]
+        return np.vstack([rows, np.where(onward, ends[:, pair], ends[::-1, pair])])
+
+    def _groups(self, stream: Stream, count: int, rng: Generator) -> Ints:
+        """Rows close in time, each with its ends drawn from a small group."""
+        sizes = rng.integers(SMALLEST_GROUP, LARGEST_GROUP + 1, count // SMALLEST_GROUP + 1)
+        group = np.repeat(np.arange(len(sizes)), sizes**2 // 2)[:count]
+        starts = rng.integers(len(stream), size=len(sizes))
+        members = self._ends(stream, starts.repeat(LARGEST_GROUP), rng)[0]
+        ends = members[group * LARGEST_GROUP + rng.integers(sizes[group], size=(2, count))]
+        spans = 1 + (sizes**2 * rng.random(len(sizes))).astype(int)
+        rows = (starts[group] + rng.integers(spans[group])).clip(max=len(stream) - 1)
+        return np.vstack([rows, ends])
+
+    def _ends(self, stream: Stream, rows: Ints, rng: Generator) -> Ints:
+        anyone = rng.integers(stream.n_nodes, size=(2, len(rows)))
+        is_uniform = rng.random(anyone.shape) < self.uniform
+        return np.where(is_uniform, anyone, active_ends(stream, rows, rng))

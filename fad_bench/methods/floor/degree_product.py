@@ -7,7 +7,7 @@ import numpy as np
 from fad_bench import register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.stream import Stream, StreamDetector
-from fad_bench.features.snapshots import contacts_of
+from fad_bench.features.snapshots import recent_degrees
 
 
 @register("degree-product", family="floor")
@@ -19,9 +19,5 @@ class DegreeProduct(StreamDetector):
     """
 
     def score(self, stream: Stream) -> Floats:
-        contacts, now = contacts_of(stream), stream.snapshots
-        source, target = (
-            contacts.degrees.before(ends, now + 1) - contacts.degrees.before(ends, now - 1)
-            for ends in (stream.source, stream.target)
-        )
+        source, target = (recent_degrees(stream, ends) for ends in (stream.source, stream.target))
         return -np.multiply(source, target, dtype=float)

@@ -107,7 +107,9 @@ class _Drawing:
         moved = self._like(
             rng.integers(low, high), stream.source[originals], stream.target[originals]
         )
-        return Injection(replace(moved, relations=stream.relations[originals]), np.unique(originals))
+        return Injection(
+            replace(moved, relations=stream.relations[originals]), np.unique(originals)
+        )
 
     def bursts(self, count: int, size: int) -> Stream:
         """A group's rows arrive among as many consecutive real ones."""
@@ -117,7 +119,9 @@ class _Drawing:
             snapshot = stream.rows(stream.snapshots[start])
             active = np.union1d(stream.source[snapshot], stream.target[snapshot])
             members = rng.permutation(active)[:size]
-            source, target = rng.permuted(members[np.c_[np.triu_indices(len(members), 1)]], axis=1).T
+            source, target = rng.permuted(
+                members[np.c_[np.triu_indices(len(members), 1)]], axis=1
+            ).T
             new = self._claim(source, target)
             rows = rng.integers(start, min(start + len(new), snapshot.stop), len(new))
             parts.append(np.c_[rows, source, target][new])

@@ -65,7 +65,9 @@ class TimeSplit:
                 "All the rows fall in one snapshot, which leaves none to test on. Check the "
                 "times, or choose a smaller size or span."
             )
-        train, seen = (1 + int(np.abs(shares - s).argmin()) for s in (self.train, self.train + self.val))
+        train, seen = (
+            1 + int(np.abs(shares - s).argmin()) for s in (self.train, self.train + self.val)
+        )
         validates = int(self.val > 0 and usable > 1)
         train = min(train, usable - validates)
         return train, min(max(seen, train + validates), usable)

@@ -67,7 +67,9 @@ class Interactions(Track):
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         scores = outputs["scores"]
         validation = Ranking(scores[truth["val"]], truth["val_classes"])
-        tested = binary_metrics(scores[truth["test"]], truth["classes"], validation.best_threshold())
+        tested = binary_metrics(
+            scores[truth["test"]], truth["classes"], validation.best_threshold()
+        )
         return tested | {"val_auc": validation.auc()}
 
 
