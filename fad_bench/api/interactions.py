@@ -15,6 +15,7 @@ from fad_bench.tracks.interactions.split import create_split
 
 DEFAULT_METHOD = "edge-boost"
 WHOLE_LOG = "time:train=0.9,val=0.1"
+CALENDAR_SECONDS = 1e8, 4e9  # 1973 to 2096: other times are taken as counters
 
 
 def rank_interactions(
@@ -29,7 +30,8 @@ def rank_interactions(
     """Every row of the dataset's log with its score and rank, the most suspect first.
 
     The method learns from the whole log, unless `split` names an earlier part that is trusted.
-    Self-loops and rows with no time come last, with no score.
+    `time` is in seconds, and `date` spells it in UTC. Self-loops and rows with no time come last,
+    with no score.
     """
     detector = create(method)
     if not isinstance(detector, StreamDetector):
@@ -50,8 +52,12 @@ def rank_interactions(
     detector.check(task)
     table = _as_table(dataset).assign(score=np.nan)
     table.loc[rows, "score"] = checked(detector.fit(task).score(stream), (len(stream),), "score")
-    table["rank"] = table["score"].rank(ascending=False, method="min").astype("Int64")
-    return table.sort_values(["rank", "time", "source", "target"], ignore_index=True)
+    table = table.sort_values(list(table.columns.drop("score")), ignore_index=True)
+    table = table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+    table["rank"] = table.index + 1
+    if table["time"].dropna().between(*CALENDAR_SECONDS).all():
+        table["date"] = pd.to_datetime(table["time"], unit="s").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return table
 
 
 def _as_table(dataset: Dataset) -> pd.DataFrame:

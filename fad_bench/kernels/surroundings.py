@@ -50,7 +50,8 @@ def _fill(indptr: Array, indices: Array, ends: Ints, out: Array) -> None:
             best, most = reached[2], -1.0
             for node in reached[2:count]:
                 # The root turns the walk's mass into that of the symmetric diffusion.
-                if (mass := received[node] / np.sqrt(degrees[node])) > most:
+                mass = received[node] / np.sqrt(degrees[node])
+                if mass > most:
                     best, most = node, mass
             out[pair, place], received[best] = hops[best], -np.inf
         for node in reached[:count]:

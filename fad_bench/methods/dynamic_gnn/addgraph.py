@@ -27,8 +27,9 @@ class AddGraph(LinkDetector):
         f_{uv} = \sigma(\beta (\lVert a \odot h_u + b \odot h_v \rVert^2 - \mu))
 
     The loss is a hinge between each contact and a copy with one end replaced, the busier end more
-    often. Unlike the paper, it hides the contacts that it scores, and keeps every pair in the loss
-    unless `selective` is set. Gradients stop at the last snapshot's states.
+    often. Unlike the paper, it hides the contacts that it scores, adds each account's degree and
+    any features to the GCN's output, and keeps every pair in the loss unless `selective` is set.
+    Gradients stop at the last snapshot's states.
 
     Parameters
     ----------
@@ -54,6 +55,7 @@ class _Network(LinkNetwork):
         self.settings, hidden = settings, settings.hidden
         self.initial = (torch.rand(task.stream.n_nodes, hidden) / hidden).to(task.device)
         self.convolution = GCNLayer(hidden, hidden)
+        self.own_inputs = nn.Linear(1 + self.n_features, hidden, bias=False)
         self.attention = nn.Sequential(
             nn.Linear(hidden, hidden, bias=False), nn.Tanh(), nn.Linear(hidden, 1, bias=False)
         )
@@ -67,7 +69,8 @@ class _Network(LinkNetwork):
     @torch.no_grad()
     def advance(self, snapshot: int) -> None:
         ends = self.contacts.ends(self.contacts.stream.rows(snapshot))
-        states = self._step(self.edges(ends, len(self.initial)), self.past, drops=False)
+        everyone = np.arange(len(self.initial))
+        states = self._step(self.edges(ends, len(everyone)), everyone, drops=False)
         self.past = torch.cat([self.past, states[None]])[-self.settings.window :]
 
     def negatives(self, query: Query, rng: Generator) -> Ints:
@@ -78,8 +81,8 @@ class _Network(LinkNetwork):
         settings, (accounts, positions) = self.settings, query.accounts()
         visible = query.visible(self.contacts, query.snapshot, query.snapshot + 1)
         edges = self.edges(self.contacts.ends(visible), len(self.initial)).only_rows(accounts)
-        states = self._step(edges, self.past[:, self.tensor(accounts)], drops=self.training)
-        ends = states.index_select(0, self.tensor(np.ravel(positions))).unflatten(0, (2, -1))
+        states = self._step(edges, accounts, drops=self.training)
+        ends = states.index_select(0, self.tensor(positions.ravel())).unflatten(0, (2, -1))
         return settings.beta * ((ends * self.scales).sum(0).square().sum(1) - settings.mu)
 
     def loss(self, query: Query) -> Tensor:
@@ -87,7 +90,9 @@ class _Network(LinkNetwork):
         hinges = (self.settings.margin + real - negative).relu()
         return (hinges * (real <= negative) if self.settings.selective else hinges).mean()
 
-    def _step(self, edges: Edges, own_past: Tensor, drops: bool) -> Tensor:
-        current = self.convolution(edges, self.past[-1]).relu()
+    def _step(self, edges: Edges, accounts: Ints, drops: bool) -> Tensor:
+        inputs = self.own_inputs(self.inputs(accounts, np.diff(edges.indptr)[:, None]))
+        current = (self.convolution(edges, self.past[-1]) + inputs).relu()
+        own_past = self.past.index_select(1, self.tensor(accounts))
         short = (self.attention(own_past).softmax(0) * own_past).sum(0)
         return self.gru(edges.dropout(current, self.settings.dropout, drops), short)

@@ -1,16 +1,13 @@
 """DeepWalk as a detector of anomalous edges."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
-
-from sklearn.preprocessing import normalize
+from typing import Self
 
 from fad_bench import register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.spec import Count
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
 from fad_bench.features.embeddings import walk_embedding
-from fad_bench.methods.centres import Centres, edge_codes
 
 
 @register(
@@ -21,40 +18,28 @@ from fad_bench.methods.centres import Centres, edge_codes
 )
 @dataclass(kw_only=True)
 class DeepWalk(StreamDetector):
-    """Flag rows whose ends lie far apart in a random-walk embedding of the training graph.
+    """Flag rows whose ends disagree in a random-walk embedding of the training graph.
 
-    The embedding is never updated, so an account that is new after training has none.
-
-    Parameters
-    ----------
-    scorer : minus the `cosine` of the ends' vectors, or, as in NetWalk's comparison, the distance
-        from their elementwise product to the nearest of the training rows' `clusters`.
+    The score is minus the dot product of the ends' vectors. The embedding is never updated, so an
+    account that is new after training has a vector of zeros.
     """
 
     dimensions: Count = 32
     walks: Count = 5
     length: Count = 20
     window: Count = 5
-    scorer: Literal["cosine", "clusters"] = "cosine"
-    clusters: Count = 10
 
     def fit(self, task: StreamTask) -> Self:
-        train = task.train
-        vectors = walk_embedding(
-            train.graph(),
+        self.vectors_ = walk_embedding(
+            task.train.graph(),
             task.rng(),
             dimensions=self.dimensions,
             walks=self.walks,
             length=self.length,
             window=self.window,
         )
-        self.vectors_ = normalize(vectors)
-        if self.scorer == "clusters":
-            self.centres_ = Centres.fit(edge_codes(self.vectors_, train), self.clusters, task.seed)
         return self
 
     def score(self, stream: Stream) -> Floats:
-        codes = edge_codes(self.vectors_, stream)
-        if self.scorer == "clusters":
-            return self.centres_.distances(codes)
-        return -codes.sum(axis=1, dtype=float)
+        products = self.vectors_[stream.source] * self.vectors_[stream.target]
+        return -products.sum(axis=1, dtype=float)

@@ -45,14 +45,14 @@ class NetWalk(StreamDetector):
     dimensions: Count = 20
     walks: Count = 20
     length: Annotated[int, Field(ge=2, le=20)] = 3
-    epochs: Count = 50
+    epochs: Count = 100
     updates: Count = 5
     lr: Positive = 0.1
     gamma: NonNegative = 340.0
     beta: NonNegative = 1.0
     sparsity: Annotated[float, Field(gt=0, lt=1)] = 0.5
     weight_decay: NonNegative = 0.0017
-    clusters: Count = 3
+    clusters: Count = 10
     decay: Share = 0.01
 
     def fit(self, task: StreamTask) -> Self:
