@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from filelock import FileLock
@@ -41,6 +42,13 @@ def test_finds_targets_within_the_budget():
     assert found["label"].sum() > 30  # chance would find 17
     assert found["label"].isna()[1]
     assert found["neighbours"][0] == [f"é{n}" for n in GRAPH[0]]
+
+
+def test_one_known_fake_leads_to_its_small_ring():
+    graph = nx.barabasi_albert_graph(5000, 10, seed=0)
+    graph.add_edges_from(nx.complete_graph(range(4985, 5000)).edges)
+    found = explore(lambda node: (node >= 4985, graph[node]), [4999], 80)
+    assert found["label"].sum() == 15
 
 
 @pytest.mark.parametrize("limit", [0, 5, 47])

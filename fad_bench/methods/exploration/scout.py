@@ -20,7 +20,8 @@ class Scout(Crawler):
     A greedy crawl never queries a hub that is plainly no target, even if it is the only way to
     many that are. A border node is a likely hub if accounts with few links name it: its mass is
     the sum of 1 / degree² over its known neighbours. The classifiers are LightGBM and logistic
-    regression on every DeepGL feature.
+    regression on every DeepGL feature. Until they can be fitted, it follows the links of known
+    targets, since random queries seldom find rare ones.
 
     Parameters
     ----------
@@ -37,6 +38,8 @@ class Scout(Crawler):
     def choose(self, observed: Observed, k: int) -> Ints:
         border = observed.border()
         chances = np.mean(self.scores(observed, border), axis=0)
+        if not self.models_:
+            chances += observed.target_neighbours()[border]
         misses = np.count_nonzero(observed.labels[observed.queried[-k:]] != FAKE)
         if n_hubs := self.rng_.binomial(misses, self.scouting):
             hubs = self.best(border, _mass(observed)[border], n_hubs)
