@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from fad_bench.core.arrays import Array, Floats, Ints, Matrix, ratio
 from fad_bench.core.task import Labels
-from fad_bench.methods.experts import Expert
+from fad_bench.methods.committee_experts import Expert
 
 FOLDS = 4
 ENOUGH_VALIDATION = 50  # per class, from which no training label need be held out

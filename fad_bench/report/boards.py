@@ -15,7 +15,7 @@ SETTING = ["track", "dataset", "split", "attack"]
 
 @dataclass
 class Board:
-    """The runs of one setting. Methods go by their `label`, which marks tuning and other back ends."""
+    """The runs of one setting. A method's `label` marks tuning and other back ends."""
 
     rows: pd.DataFrame
 

@@ -63,7 +63,7 @@ def critical_difference(ranks: pd.DataFrame) -> Iterator[Block]:
     mean = ranks.mean(axis=1).nsmallest(MOST_IN_DIAGRAM)
     pairwise = scikit_posthocs.posthoc_nemenyi_friedman(ranks.T).loc[mean.index, mean.index]
     caption = (
-        f"Mean ranks of the best {len(mean)} methods. A bar joins methods with no clear difference, "
+        f"Mean ranks of the best {len(mean)} methods. A bar joins those with no clear difference, "
         f"by Nemenyi's test among all {len(ranks)} at the 5% level."
     )
     with plot(caption, (WIDE, 1.2 + 0.13 * len(mean))) as drawing:

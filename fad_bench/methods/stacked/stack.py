@@ -17,7 +17,7 @@ from fad_bench.features.evidence.label_free import LabelFreeEvidence
 from fad_bench.features.inputs import Scaler
 from fad_bench.kernels.folds import FOLDS
 from fad_bench.methods.committee import Committee
-from fad_bench.methods.experts import Expert, Linear, Ridge, Trees
+from fad_bench.methods.committee_experts import Expert, Linear, Ridge, Trees
 
 DEFAULT_WEIGHT = 0.15
 OUTLIER = 8.0  # standard deviations, where evidence is cut off
