@@ -1,5 +1,7 @@
 """Loopy belief propagation on a pairwise field with two states."""
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -60,7 +62,7 @@ def _step(
     log_odds: Floats,
     change: Floats,
 ) -> None:
-    last = np.uint64(len(agreement) - 1)
+    last: Any = np.uint64(len(agreement) - 1)
     for chunk in prange(CHUNKS):
         first, end = chunk_rows(indptr, chunk)
         moved = 0.0

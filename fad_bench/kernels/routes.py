@@ -23,7 +23,8 @@ def routing_table(links: Graph, rng: np.random.Generator) -> Ints:
 
 def union_along(table: Ints, bits: Array, length: int) -> Array:
     """For the route that starts at each arc, the bitwise OR of `bits` over its `length` arcs."""
-    union, position = np.zeros_like(bits), np.arange(len(table))
+    union = np.zeros_like(bits)
+    position: Ints = np.arange(len(table))
     while True:  # by doubling: `bits` and `table` span 1, 2, 4, ... arcs
         if length % 2:
             union |= bits[position]

@@ -28,7 +28,7 @@ def train(
     state, gradient = stream(key, 0), np.empty(vectors.shape[1], dtype=np.float32)
     for row, walk in enumerate(walks):
         rate = first_rate + (last_rate - first_rate) * row / len(walks)
-        length = np.count_nonzero(walk >= 0)
+        length = int(np.count_nonzero(walk >= 0))
         for position in range(length):
             vector = vectors[walk[position]]
             gradient[:] = 0

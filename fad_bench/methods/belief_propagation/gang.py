@@ -8,6 +8,7 @@ import numpy as np
 
 from fad_bench import Graph, Need, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.features.direction import is_returned
 from fad_bench.kernels.propagation import spread
 from fad_bench.kernels.triangles import twin_arcs
@@ -21,6 +22,11 @@ from fad_bench.methods.seeds import agreements
     needs={Need.ANY_SEEDS, Need.DIRECTION},
     fidelity="verified",
     citation="Wang, Gong and Fu, ICDM 2017",
+    search={
+        "weight": [None, 0.001, 0.01, 0.05],
+        "theta": Range(0.02, 0.5, log=True),
+        "steps": Range(1, 30, log=True),
+    },
 )
 @dataclass(kw_only=True)
 class GANG(LinearBeliefs):

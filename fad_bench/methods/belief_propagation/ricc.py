@@ -9,6 +9,7 @@ from pydantic import Field
 from fad_bench import Detector, Graph, Task, create, register
 from fad_bench.core.arrays import Floats, generator
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Natural, Share
 from fad_bench.methods.linear import Residual
 from fad_bench.methods.seeds import seed_vector
@@ -20,6 +21,7 @@ from fad_bench.methods.seeds import seed_vector
     needs=BOTH_SEEDS,
     fidelity="adapted",
     citation="Shin, Lee and Son, WWW 2023",
+    search={"rate": Range(0.002, 0.1, log=True), "damping": Range(0.5, 1.0), "steps": Range(2, 8)},
 )
 @dataclass(kw_only=True)
 class RICC(Detector):
@@ -72,6 +74,6 @@ class RICC(Detector):
     def _draw(self, scores: Floats, rng: np.random.Generator) -> Floats:
         drawn = np.zeros(len(scores))
         for sign, side in ((-1, scores < 0), (1, scores >= 0)):
-            count = min(self.sample, np.count_nonzero(side))
+            count = min(self.sample, int(side.sum()))
             drawn[rng.choice(np.flatnonzero(side), count, replace=False)] = sign * self.theta
         return drawn

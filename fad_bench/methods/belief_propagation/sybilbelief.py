@@ -8,6 +8,7 @@ from pydantic import Field
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.kernels.beliefs import BeliefPropagation
 from fad_bench.methods.seeds import agreements, log_odds, prior_residuals
@@ -19,6 +20,7 @@ from fad_bench.methods.seeds import agreements, log_odds, prior_residuals
     needs={Need.ANY_SEEDS},
     fidelity="verified",
     citation="Gong, Frank and Mittal, IEEE TIFS 2014",
+    search={"weight": Range(0.501, 0.95), "steps": Range(1, 15), "seeds": ["hard", "soft"]},
 )
 @dataclass(kw_only=True)
 class SybilBelief(Detector):

@@ -8,6 +8,7 @@ import numpy as np
 
 from fad_bench import Graph, Labels, Need, Task, create, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.core.task import FAKE, REAL
 from fad_bench.methods.wrapper import Wrapper
@@ -19,6 +20,7 @@ from fad_bench.methods.wrapper import Wrapper
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Gong, Frank and Mittal, IEEE TIFS 2014",
+    search={"trials": Range(5, 30), "guesses": Range(1, 100, log=True)},
 )
 @dataclass(kw_only=True)
 class SybilBeliefBoost(Wrapper):

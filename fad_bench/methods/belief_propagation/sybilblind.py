@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from fad_bench import Graph, Labels, Task, create, register
 from fad_bench.core.arrays import Array, Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.propagation import spread
 from fad_bench.methods.wrapper import Wrapper
@@ -18,6 +19,7 @@ from fad_bench.methods.wrapper import Wrapper
     family="belief-propagation",
     fidelity="adapted",
     citation="Wang et al., 2018",
+    search={"sample": Range(3, 100, log=True), "shortlist": Range(1, 20)},
 )
 @dataclass(kw_only=True)
 class SybilBlind(Wrapper):

@@ -6,6 +6,7 @@ import numpy as np
 
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.beliefs import BeliefPropagation
 from fad_bench.methods.fused import THETA, Fused, similarity_agreements
@@ -17,6 +18,7 @@ from fad_bench.methods.seeds import log_odds, seed_vector
     family="belief-propagation",
     fidelity="adapted",
     citation="Gao et al., 2015",
+    search={"edge_priors": [True, False], "significance": [0.0, 0.05, 1.0], "steps": Range(1, 10)},
 )
 @dataclass(kw_only=True)
 class SybilFrame(Fused):

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from fad_bench import Graph, Labels, Task, register
 from fad_bench.core.arrays import Floats, Matrix, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.structural import jaccard
 from fad_bench.kernels.beliefs import BeliefPropagation
@@ -22,6 +23,7 @@ from fad_bench.methods.seeds import log_odds, seed_vector
     family="belief-propagation",
     fidelity="adapted",
     citation="Gao et al., 2018",
+    search={"form": ["lbp", "walk"], "normalise": [False, True], "steps": Range(1, 15)},
 )
 @dataclass(kw_only=True)
 class SybilFuse(Fused):

@@ -8,6 +8,7 @@ import numpy as np
 
 from fad_bench import Graph, Need, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.kernels.propagation import spread
 from fad_bench.methods.linear import LinearBeliefs
 from fad_bench.methods.seeds import agreements
@@ -19,6 +20,11 @@ from fad_bench.methods.seeds import agreements
     needs={Need.ANY_SEEDS},
     fidelity="verified",
     citation="Wang, Jia, Zhang and Gong, IEEE TNSE 2019",
+    search={
+        "variant": ["c", "d"],
+        "theta": Range(0.02, 0.5, log=True),
+        "steps": Range(1, 30, log=True),
+    },
 )
 @dataclass(kw_only=True)
 class SybilSCAR(LinearBeliefs):

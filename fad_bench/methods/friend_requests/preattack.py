@@ -8,6 +8,7 @@ import pandas as pd
 from fad_bench import Need, register
 from fad_bench.core.arrays import Array, Floats
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.features.requests import Tally
 from fad_bench.methods.requesters import FromRequests
@@ -19,6 +20,7 @@ from fad_bench.methods.requesters import FromRequests
     needs={*BOTH_SEEDS, Need.REQUESTS},
     fidelity="adapted",
     citation="Breuer et al., 2023",
+    search={"alpha": Range(0.05, 20.0, log=True), "received": [True, False]},
 )
 @dataclass(kw_only=True)
 class PreAttack(FromRequests):

@@ -8,6 +8,7 @@ import pandas as pd
 from fad_bench import Need, register
 from fad_bench.core.arrays import Array, Floats, ratio
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.features.requests import Tally
 from fad_bench.methods.requesters import FromRequests
@@ -19,6 +20,7 @@ from fad_bench.methods.requesters import FromRequests
     needs={*BOTH_SEEDS, Need.REQUESTS},
     fidelity="adapted",
     citation="Breuer et al., 2020",
+    search={"kappa": Range(10.0, 1e6, log=True), "phi": Range(0.1, 30.0, log=True)},
 )
 @dataclass(kw_only=True)
 class SybilEdge(FromRequests):
@@ -52,7 +54,7 @@ class SybilEdge(FromRequests):
         real, fake = (selection * np.where(is_answered, response, 1)).T
         # A target that no training account has asked says nothing.
         weights = np.log(ratio(fake, real), out=np.zeros(len(real)), where=real > 0)
-        return np.bincount(sender, weights, minlength=len(known))
+        return np.bincount(sender, weights, minlength=len(known)).astype(np.float64)
 
 
 def _smoothed(hits: Floats, trials: Floats, strength: float) -> Floats:

@@ -15,6 +15,7 @@ from fad_bench.methods.classified import Classified
     fidelity="adapted",
     citation="Asghari et al., as the survey describes it",
     inductive=True,
+    search={"classifier": ["random-forest", "lightgbm", "logreg"]},
 )
 @dataclass(kw_only=True)
 class Centrality(Classified):

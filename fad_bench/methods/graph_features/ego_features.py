@@ -18,6 +18,7 @@ from fad_bench.methods.classified import Classified
     fidelity="adapted",
     citation="Bebensee et al., as the survey describes it",
     inductive=True,
+    search={"classifier": ["random-forest", "lightgbm", "logreg"]},
 )
 @dataclass(kw_only=True)
 class EgoFeatures(Classified):

@@ -10,6 +10,7 @@ from scipy.sparse.linalg import cg
 from fad_bench import Detector, Graph, Task, register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.inputs import Inputs, Scaler, input_matrix
 from fad_bench.features.proximity import MOST_SEARCHED, nearest_neighbour_graph
@@ -23,6 +24,7 @@ from fad_bench.methods.seeds import seed_vector
     needs=BOTH_SEEDS,
     fidelity="adapted",
     citation="BalaAnand et al., 2019",
+    search={"k": Range(3, 50, log=True), "inputs": ["both", "account", "structure"]},
 )
 @dataclass(kw_only=True)
 class EGSLA(Detector):

@@ -9,6 +9,7 @@ from pydantic import Field
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Matrix
 from fad_bench.core.derived import shared_array
+from fad_bench.core.search import Range
 from fad_bench.features.structural import jaccard
 from fad_bench.kernels.homology import betti_curves
 from fad_bench.methods.classified import Classified
@@ -23,6 +24,7 @@ THRESHOLDS = 0.5 ** np.arange(1, 6.5, 0.5)
     fidelity="adapted",
     citation="Nguyen et al., as the survey describes it",
     inductive=True,
+    search={"size": Range(8, 48)},
 )
 @dataclass(kw_only=True)
 class PersistentHomology(Classified):

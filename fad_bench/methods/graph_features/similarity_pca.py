@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from fad_bench import Graph, Task, register
 from fad_bench.core.arrays import Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.structural import jaccard
 from fad_bench.kernels.triangles import common_neighbours
@@ -20,6 +21,7 @@ from fad_bench.methods.classified import Classified
     family="graph-features",
     fidelity="adapted",
     citation="Mohammadrezaei et al., as the survey describes it",
+    search={"components": Range(3, 40, log=True)},
 )
 @dataclass(kw_only=True)
 class SimilarityPCA(Classified):

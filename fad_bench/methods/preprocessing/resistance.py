@@ -21,6 +21,7 @@ from fad_bench.methods.wrapper import Preprocessor
     needs={Need.REAL_SEEDS, Need.RESISTANCE},
     fidelity="adapted",
     citation="Dehkordi and Zehmakan, 2025",
+    search={"find": ["real", "edges", "both"]},
 )
 @dataclass(kw_only=True)
 class Resistance(Preprocessor):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fad_bench import Graph, register
 from fad_bench.core.derived import derived
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.direction import keep_links
 from fad_bench.kernels.triangles import common_neighbours
@@ -15,6 +16,7 @@ from fad_bench.methods.wrapper import Preprocessor
     family="preprocessing",
     fidelity="adapted",
     citation="Effendy and Yap, 2017",
+    search={"common": Range(1, 10, log=True), "repeat": [False, True]},
 )
 @dataclass(kw_only=True)
 class StrongLink(Preprocessor):

@@ -8,6 +8,7 @@ import pandas as pd
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.derived import derived
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.features.centralities import edge_betweenness
 from fad_bench.features.direction import keep_links
@@ -20,6 +21,7 @@ from fad_bench.methods.wrapper import Preprocessor
     family="preprocessing",
     fidelity="adapted",
     citation="Jethava and Rao, as the survey describes it",
+    search={"weak": Range(0.05, 0.6), "bridges": Range(0.01, 0.5, log=True)},
 )
 @dataclass(kw_only=True)
 class TieStrength(Preprocessor):

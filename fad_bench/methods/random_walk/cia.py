@@ -7,6 +7,7 @@ from pydantic import Field
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.features.structural import pagerank
 from fad_bench.methods.seeds import indicator
 
@@ -17,6 +18,7 @@ from fad_bench.methods.seeds import indicator
     needs={Need.FAKE_SEEDS},
     fidelity="adapted",
     citation="Yang et al., 2012",
+    search={"alpha": Range(0.1, 0.95)},
 )
 @dataclass(kw_only=True)
 class CIA(Detector):

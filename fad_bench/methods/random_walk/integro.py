@@ -6,6 +6,7 @@ import numpy as np
 
 from fad_bench import Graph, Need, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive, Share
 from fad_bench.kernels.propagation import walk
 from fad_bench.methods.seeds import indicator
@@ -18,6 +19,7 @@ from fad_bench.methods.victims import VictimPredictor, weaker_end
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Boshmaf et al., 2015",
+    search={"alpha": Range(0.3, 0.9), "beta": Range(0.5, 4.0), "steps": Range(2, 30, log=True)},
 )
 @dataclass(kw_only=True)
 class Integro(VictimPredictor):

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.features.structural import pagerank
 from fad_bench.methods.seeds import indicator
 
@@ -21,6 +22,11 @@ Chance = Annotated[float, Field(gt=0, lt=1)]
     needs={Need.REAL_SEEDS, Need.POSTS},
     fidelity="adapted",
     citation="Zhang et al., 2018",
+    search={
+        "friendship": Range(0.1, 0.9),
+        "activity": Range(0.1, 0.9),
+        "restart": Range(0.05, 0.5),
+    },
 )
 @dataclass(kw_only=True)
 class SybilSAN(Detector):

@@ -8,6 +8,7 @@ import numpy as np
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, generator
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.propagation import mixing_steps
 from fad_bench.kernels.walks import coverage, random_walks
@@ -22,6 +23,7 @@ MOST_ACCOUNTS = 30_000
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Wei et al., 2012",
+    search={"length": Range(8, 400, log=True), "visits": Range(2, 6)},
 )
 @dataclass(kw_only=True)
 class SybilDefender(Detector):

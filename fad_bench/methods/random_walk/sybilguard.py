@@ -8,6 +8,7 @@ import numpy as np
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Array, Floats, Ints, generator
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.routes import routing_table, union_along
 
@@ -18,6 +19,7 @@ from fad_bench.kernels.routes import routing_table, union_along
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Yu et al., 2006",
+    search={"length": Range(2, 500, log=True)},
 )
 @dataclass(kw_only=True)
 class SybilGuard(Detector):

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import NonNegative
 from fad_bench.kernels.propagation import spread, strengths
 from fad_bench.methods.seeds import seed_vector
@@ -20,6 +21,7 @@ from fad_bench.methods.seeds import seed_vector
     needs={Need.ANY_SEEDS},
     fidelity="adapted",
     citation="Furutani et al., 2023",
+    search={"scale": Range(0.5, 30.0, log=True), "tau": [None, 0.0, 1.0]},
 )
 @dataclass(kw_only=True)
 class SybilHeat(Detector):

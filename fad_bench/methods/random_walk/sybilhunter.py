@@ -6,6 +6,7 @@ import numpy as np
 
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.kernels.propagation import strengths, walk
 from fad_bench.methods.fused import LocalClassifier
@@ -16,6 +17,7 @@ from fad_bench.methods.fused import LocalClassifier
     family="random-walk",
     fidelity="adapted",
     citation="Mao et al., 2022",
+    search={"cut": Range(0.0, 0.7), "steps": Range(1, 30, log=True)},
 )
 @dataclass(kw_only=True)
 class SybilHunter(LocalClassifier):

@@ -7,6 +7,7 @@ import numpy as np
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, generator, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.cuts import sample_cuts
 from fad_bench.kernels.propagation import mixing_steps, walk
@@ -20,6 +21,7 @@ from fad_bench.methods.seeds import indicator
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Danezis and Mittal, 2009",
+    search={"steps": Range(2, 50, log=True), "walks": Range(5, 40)},
 )
 @dataclass(kw_only=True)
 class SybilInfer(Detector):

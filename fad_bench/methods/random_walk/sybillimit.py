@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, Ints, generator
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
 from fad_bench.kernels.chance import new_key
 from fad_bench.kernels.routes import Tails, admit_in_balance
@@ -23,6 +24,7 @@ MOST_STEPS = 2e10
     needs={Need.REAL_SEEDS},
     fidelity="adapted",
     citation="Yu et al., 2008",
+    search={"length": Range(2, 15), "slack": Range(1.0, 8.0)},
 )
 @dataclass(kw_only=True)
 class SybilLimit(Detector):

@@ -5,6 +5,7 @@ from typing import Self
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.kernels.propagation import walk
 from fad_bench.methods.seeds import indicator
@@ -16,6 +17,7 @@ from fad_bench.methods.seeds import indicator
     needs={Need.REAL_SEEDS},
     fidelity="verified",
     citation="Cao, Sirivianos, Yang and Pregueiro, NSDI 2012",
+    search={"steps": Range(2, 30, log=True), "restart": [0.0, 0.05, 0.15, 0.3]},
 )
 @dataclass(kw_only=True)
 class SybilRank(Detector):

@@ -8,6 +8,7 @@ import numpy as np
 from fad_bench import Detector, Graph, Task, register
 from fad_bench.core.arrays import Floats, ratio
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.kernels.propagation import spread, strengths
 from fad_bench.methods.seeds import seed_vector
@@ -19,6 +20,7 @@ from fad_bench.methods.seeds import seed_vector
     needs=BOTH_SEEDS,
     fidelity="paper",
     citation="Jia, Wang and Gong, DSN 2017",
+    search={"steps": Range(2, 1000, log=True), "tol": [1e-3, 1e-6]},
 )
 @dataclass(kw_only=True)
 class SybilWalk(Detector):

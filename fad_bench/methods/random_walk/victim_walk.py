@@ -14,6 +14,7 @@ from fad_bench.methods.victims import VictimPredictor, weaker_end
     needs=BOTH_SEEDS,
     fidelity="adapted",
     citation="Zhou et al., as the survey describes it",
+    search={"classifier": ["logreg", "random-forest"]},
 )
 @dataclass(kw_only=True)
 class VictimWalk(VictimPredictor):

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from fad_bench import Graph, Need, register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative, Positive, Share
 from fad_bench.features.proximity import pairs_sharing
 from fad_bench.kernels.beliefs import BeliefPropagation
@@ -23,6 +24,7 @@ from fad_bench.methods.seeds import log_odds, with_seeds
     needs={Need.POSTS},
     fidelity="adapted",
     citation="El-Mawass et al., 2020",
+    search={"similarity": Range(0.1, 0.95), "w": Range(0.1, 2.0), "alpha": Range(1.0, 4.0)},
 )
 @dataclass(kw_only=True)
 class SimilCatch(Classified):

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, Ints, ratio
+from fad_bench.core.search import Range
 from fad_bench.features.entropy import community_entropies, entropy_communities
 from fad_bench.methods.limits import check_limit
 
@@ -24,6 +25,7 @@ Fraction = Annotated[float, Field(gt=0, lt=1)]
     needs={Need.POSTS},
     fidelity="adapted",
     citation="Peng et al., 2024",
+    search={"xi": Range(0.01, 0.1, log=True), "merge": Range(0.05, 0.3)},
 )
 @dataclass(kw_only=True)
 class UnDBot(Detector):

@@ -12,6 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from fad_bench import Graph, Need, Task, register
 from fad_bench.core.arrays import Floats, Ints, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Natural, Positive
 from fad_bench.features.communities import louvain
 from fad_bench.features.signups import Signups
@@ -25,6 +26,11 @@ from fad_bench.methods.registrations import AtSignup
     needs={Need.SIGNUPS},
     fidelity="adapted",
     citation="Zhang et al., as the survey describes it",
+    search={
+        "hours": Range(1.0, 168.0, log=True),
+        "batch": Range(5, 200, log=True),
+        "depth": Range(0, 3),
+    },
 )
 @dataclass(kw_only=True)
 class GUFAD(AtSignup):

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from fad_bench import Graph, Need, Task, UnmetNeedError, register
 from fad_bench.core.arrays import Array, Floats, Ints
 from fad_bench.core.needs import BOTH_SEEDS
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.features.signups import HOUR, Signups, frequencies
 from fad_bench.methods.registrations import AtSignup
@@ -21,6 +22,7 @@ from fad_bench.methods.seeds import seed_vector
     needs={*BOTH_SEEDS, Need.SIGNUPS},
     fidelity="adapted",
     citation="Yuan et al., 2019",
+    search={"rare": Range(0.02, 0.5)},
 )
 @dataclass(kw_only=True)
 class Ianus(AtSignup):
@@ -62,7 +64,7 @@ class Ianus(AtSignup):
         label = seed_vector(task.train, records.n_nodes, balance=False)[records.accounts]
         pairs = records.pairs(self.window)
         pairs = pairs[:, label[pairs].all(axis=0)]
-        both_fake = (label[pairs] > 0).all(axis=0)
+        both_fake = (label[pairs[0]] > 0) & (label[pairs[1]] > 0)
         if both_fake.all() or not both_fake.any():
             raise UnmetNeedError(
                 "ianus learns from pairs of training accounts that share a sign-up value, and "

@@ -6,6 +6,7 @@ import numpy as np
 
 from fad_bench import Graph, Need, create, register
 from fad_bench.core.arrays import Floats, Ints, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.features.communities import louvain
 from fad_bench.features.signups import Signups, frequencies
@@ -19,6 +20,7 @@ from fad_bench.methods.registrations import AtSignup
     needs={Need.SIGNUPS},
     fidelity="adapted",
     citation="Liang et al., 2021",
+    search={"link": Range(0.6, 2.0), "steps": Range(1, 15)},
 )
 @dataclass(kw_only=True)
 class UFA(AtSignup):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.features.communities import louvain
 from fad_bench.methods.embedded import EmbeddingClassifier
@@ -14,6 +15,11 @@ from fad_bench.methods.embedded import EmbeddingClassifier
     family="walk-embedding",
     fidelity="adapted",
     citation="Pham et al., 2022",
+    search={
+        "q": Range(0.25, 4.0, log=True),
+        "r": Range(0.001, 4.0, log=True),
+        "window": Range(2, 10),
+    },
 )
 @dataclass(kw_only=True)
 class Bot2Vec(EmbeddingClassifier):

@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 
 from fad_bench import Graph, Task, register
 from fad_bench.core.arrays import Floats, Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.features.communities import community_means, louvain
 from fad_bench.features.proximity import MOST_SEARCHED, nearest_neighbour_graph
@@ -20,6 +21,7 @@ from fad_bench.methods.limits import check_limit
     family="walk-embedding",
     fidelity="adapted",
     citation="Li et al., 2022",
+    search={"blend": Range(0.0, 1.0), "k": Range(3, 30, log=True)},
 )
 @dataclass(kw_only=True)
 class BotFinder(Embedded):

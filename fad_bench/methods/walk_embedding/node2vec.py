@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.methods.embedded import EmbeddingClassifier
 
 
@@ -11,6 +12,11 @@ from fad_bench.methods.embedded import EmbeddingClassifier
     family="walk-embedding",
     fidelity="adapted",
     citation="Grover and Leskovec, KDD 2016",
+    search={
+        "p": Range(0.25, 4.0, log=True),
+        "q": Range(0.25, 4.0, log=True),
+        "window": Range(2, 10),
+    },
 )
 @dataclass(kw_only=True)
 class Node2Vec(EmbeddingClassifier):
