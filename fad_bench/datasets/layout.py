@@ -12,7 +12,7 @@ from pathlib import Path
 from fad_bench.core.errors import InputError
 
 # How parsers fail on a file that is cut short, or that is something else.
-_MALFORMED = (
+_MALFORMED: tuple[type[Exception], ...] = (
     AttributeError,
     EOFError,
     LookupError,
@@ -30,11 +30,12 @@ _MALFORMED = (
 @contextmanager
 def reading(path: Path, expected: str, *errors: type[Exception]) -> Iterator[None]:
     """Turn a failure to parse `path`, or one of `errors`, into a message that names the file."""
+    caught = _MALFORMED + errors
     try:
         yield
     except InputError:
         raise
-    except (*_MALFORMED, *errors) as error:
+    except caught as error:
         reason = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         if type(error) is KeyError:
             reason = f"{reason} is missing"

@@ -84,23 +84,7 @@ class TextEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        transformers = import_extra("transformers", "text")
-        import torch
-
-        if self.device.startswith("cuda") and not torch.cuda.is_available():
-            raise InputError("Text cannot be embedded on cuda: PyTorch finds no GPU.")
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                self.model, trust_remote_code=False
-            )
-            network = transformers.AutoModel.from_pretrained(self.model, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            reason = str(error).partition("\n")[0]
-            raise InputError(
-                f"Cannot load the text model {self.model!r}: {reason} Give the name of an "
-                "encoder on the Hugging Face hub, or a folder that holds one."
-            ) from error
-        return tokenizer, network.float().to(self.device).eval()
+        return _load(self.model, self.device)
 
     def _encode(self, texts: Sequence[str]) -> Matrix:
         tokenizer, network = self._loaded
@@ -123,6 +107,36 @@ class TextEncoder:
             mask = batch["attention_mask"].unsqueeze(-1)
             embeddings[rows] = ((states * mask).sum(1) / mask.sum(1).clamp(min=1)).cpu().numpy()
         return embeddings
+
+
+def _load(model: str, device: str) -> tuple[Any, Any]:
+    """The tokeniser and the network. Code that comes with a model is never run."""
+    transformers = import_extra("transformers", "text")
+    import torch
+
+    if device.startswith("cuda") and not torch.cuda.is_available():
+        raise InputError("Text cannot be embedded on cuda: PyTorch finds no GPU.")
+    # The library warns at length of heads that are not used here; what matters is checked below.
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        network, report = transformers.AutoModel.from_pretrained(
+            model, trust_remote_code=False, output_loading_info=True
+        )
+        if any(not key.startswith("pooler.") for key in report["missing_keys"]):
+            raise ValueError("Some of its weights are missing.")
+        if network.config.is_encoder_decoder or tokenizer.pad_token is None:
+            raise ValueError("It is not an encoder.")
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(
+            f"Cannot load the text model {model!r}: {reason} Give the name of an encoder on the "
+            "Hugging Face hub, or a folder that holds one."
+        ) from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    return tokenizer, network.float().to(device).eval()
 
 
 def _shards(pairs: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:

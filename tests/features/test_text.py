@@ -120,3 +120,10 @@ def test_code_that_comes_with_a_model_is_refused(model, tmp_path):
     with pytest.raises(InputError, match="Cannot load the text model"):
         embed_texts(["my cat"], str(tmp_path))
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_that_would_be_partly_random_is_refused(tmp_path):
+    model, config = save_text_model(tmp_path / "mine"), tmp_path / "mine" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 2}))
+    with pytest.raises(InputError, match="weights are missing"):
+        embed_texts(["my cat"], model)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
+from fad_bench.core.task import FAKE, REAL
 from fad_bench.datasets.download import GITHUB, RawFile
 from fad_bench.datasets.tensors import load_tensors
 
@@ -55,7 +56,7 @@ def botsim_24() -> Dataset:
     )
     return Dataset(
         graph=graph,
-        labels=np.arange(len(users)) >= N_HUMANS,
+        labels=np.where(np.arange(len(users)) < N_HUMANS, REAL, FAKE),
         notes=(
             "Direction and text are left out, since they give the labels away: no human "
             "comments on a bot, and every bot has a description.",

@@ -73,7 +73,8 @@ def _links(name: str) -> pd.DataFrame:
 def _tweets(crawl: Crawl) -> Tweets:
     for subset in SUBSETS:
         for chunk in _chunks(_file(subset, "tweets.csv"), ["user_id", "text"]):
-            yield from zip(crawl.numbers(chunk["user_id"]).tolist(), chunk["text"], strict=True)
+            for author, text in zip(chunk["user_id"], chunk["text"], strict=True):
+                yield crawl.nodes.get(author, -1), text
 
 
 def _pattern(subset: str, name: str) -> str:

@@ -1,7 +1,7 @@
 """A crawl of Twitter as the readers gather it, and the dataset that it makes."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from fad_bench.core.arrays import Ints, Matrix
 from fad_bench.core.dataset import Dataset, register_dataset
@@ -19,6 +21,7 @@ from fad_bench.core.task import UNKNOWN, Device
 from fad_bench.datasets.twitter.profiles import PROFILE_NAMES, SHARED_NAMES, plain, profile_row
 from fad_bench.features.text import DEFAULT_MODEL, TextEncoder, text_names
 
+Accounts = list[str] | pa.ChunkedArray
 Tweets = Iterator[tuple[int, str | None]]
 
 # Whose list a link was found in: the follower's, or that of the account followed.
@@ -56,12 +59,14 @@ class Crawl:
             self.nodes[account] = len(self.nodes)
         return self.nodes[account]
 
-    def numbers(self, accounts: Iterable[str]) -> Ints:
-        """Each account's node, or -1 if it has none."""
-        find = self.nodes.get
-        return np.array([find(account, -1) for account in accounts], dtype=np.int32)
+    def numbers(self, accounts: Accounts) -> Ints:
+        """Each account's node, or -1 if it has none. Each call hashes every id, so pass many."""
+        known = pa.array(list(self.nodes), pa.string())
+        if not isinstance(accounts, pa.ChunkedArray):
+            accounts = pa.chunked_array([accounts], pa.string())
+        return pc.index_in(accounts, known).fill_null(-1).to_numpy()
 
-    def add_links(self, followers: Sequence[str], followed: Sequence[str], relation: int) -> None:
+    def add_links(self, followers: Accounts, followed: Accounts, relation: int) -> None:
         """Add links by account id. Those with an unknown end are left out."""
         ends = np.stack([self.numbers(followers), self.numbers(followed)])
         ends = ends[:, (ends >= 0).all(axis=0)]

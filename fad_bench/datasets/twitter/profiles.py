@@ -50,7 +50,7 @@ def profile_row(profile: Mapping[str, Any], collected: date) -> list[float]:
 
 def plain(value: Any) -> str:
     """A field as text, empty if it is missing."""
-    text = str(value).strip()
+    text = "" if value is None else str(value).strip()
     return "" if text in _BLANK else text
 
 

@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from fad_bench.core.errors import InputError
 from fad_bench.core.task import FAKE, REAL, UNKNOWN
 from fad_bench.datasets.release import Release
 from fad_bench.datasets.twitter.crawl import FOLLOWERS, FOLLOWING, Crawl, Tweets
@@ -19,6 +21,7 @@ from fad_bench.datasets.twitter.streams import csv_batches, json_records
 LABELS = {"human": REAL, "bot": FAKE, "": UNKNOWN}
 PARTS = {"train": 0, "val": 1, "valid": 1, "dev": 1, "test": 2, "support": UNKNOWN}
 EDGE_COLUMNS = ("source_id", "relation", "target_id")
+ROWS_AT_ONCE = 3_000_000
 
 
 def read_tables(release: Release, collected: date, *, support: bool) -> Crawl:
@@ -55,8 +58,8 @@ def _read(
             account = record["id"] or ""
             if account.startswith("u") and (support or account in labels):
                 crawl.add_account(account, record)
-        if crawl.nodes.keys().isdisjoint(labels):
-            raise ValueError(f"none of its ids is in {label_file.name}")
+    if crawl.nodes.keys().isdisjoint(labels):
+        raise InputError(f"{label_file} labels none of the accounts in {users}.")
 
     crawl.labels = {node: labels[name] for name, node in crawl.nodes.items() if name in labels}
     if n_absent := len(labels) - len(crawl.labels):
@@ -65,11 +68,11 @@ def _read(
     train, val, test = (np.flatnonzero(part == number) for number in range(3))
     crawl.official = ((train, val, test),)
 
-    for relation, sources, targets in _edges(edge_file, relations):
-        if relation == FOLLOWING:
-            crawl.add_links(sources, targets, FOLLOWING)
-        else:  # the row says that its source is followed by its target
-            crawl.add_links(targets, sources, FOLLOWERS)
+    for rows in _edge_rows(edge_file, relations):
+        is_following = pc.equal(rows["relation"], relations[FOLLOWING])
+        follows, is_followed_by = rows.filter(is_following), rows.filter(pc.invert(is_following))
+        crawl.add_links(follows["source_id"], follows["target_id"], FOLLOWING)
+        crawl.add_links(is_followed_by["target_id"], is_followed_by["source_id"], FOLLOWERS)
     return crawl
 
 
@@ -89,17 +92,19 @@ def _coded(path: Path, column: str, codes: Mapping[str, int]) -> dict[str, int]:
     return coded
 
 
-def _edges(path: Path, relations: Sequence[str]) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Batches of source and target ids, each with the position of its relation in `relations`."""
-    n_rows = 0
+def _edge_rows(path: Path, relations: Sequence[str]) -> Iterator[pa.Table]:
+    """The rows of these relations, in tables of about `ROWS_AT_ONCE`."""
+    wanted, kept, n_kept, n_total = pa.array(relations), [], 0, 0
     with csv_batches(path, EDGE_COLUMNS) as batches:
         for batch in batches:
-            for number, relation in enumerate(relations):
-                rows = batch.filter(pc.field("relation") == relation)
-                n_rows += len(rows)
-                yield number, rows["source_id"].to_pylist(), rows["target_id"].to_pylist()
-        if not n_rows:
+            if n_kept >= ROWS_AT_ONCE:
+                yield pa.Table.from_batches(kept)
+                kept, n_kept = [], 0
+            kept.append(batch.filter(pc.is_in(batch["relation"], wanted)))
+            n_kept, n_total = n_kept + len(kept[-1]), n_total + len(kept[-1])
+        if not n_total:
             raise ValueError(f"no row has the relation {' or '.join(relations)}")
+        yield pa.Table.from_batches(kept)
 
 
 def _authored_tweets(release: Release, crawl: Crawl) -> Tweets:
@@ -112,8 +117,9 @@ def _authored_tweets(release: Release, crawl: Crawl) -> Tweets:
 
 def _posted_tweets(release: Release, crawl: Crawl) -> Tweets:
     authors: dict[str, int] = {}
-    for _, accounts, tweets in _edges(release.fetch("edge.csv"), ["post"]):
-        authors.update(zip(tweets, crawl.numbers(accounts).tolist(), strict=True))
+    for posts in _edge_rows(release.fetch("edge.csv"), ["post"]):
+        nodes = crawl.numbers(posts["source_id"]).tolist()
+        authors.update(zip(posts["target_id"].to_pylist(), nodes, strict=True))
     with json_records(release.fetch("node.json")) as records:
         for record in records:
             yield authors.get(record["id"], -1), record.get("text")

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from benchmarks import twibot22 as benchmark
-from fad_bench import load_dataset
+from fad_bench import load_dataset, run
 from fad_bench.core.errors import InputError
 from fad_bench.datasets.twitter import streams, tables
 from fad_bench.features.text import embed_texts
@@ -243,7 +243,7 @@ def test_twibot_22_as_a_spreadsheet_saves_it(load):
         ("label.csv", "id,label\nu1,cyborg\n", "u1 has 'cyborg'"),
         ("label.csv", "id,label\nu1,bot\nu1,human\n", "u1 has more than one label"),
         ("label.csv", "id;label\nu1;bot\n", "it lacks id, label. It has: id;label"),
-        ("label.csv", "id,label\n1,bot\n", "none of its ids is in label.csv"),
+        ("label.csv", "id,label\n1,bot\n", "labels none of the accounts in user.json"),
         ("split.csv", "", "split.csv"),
         ("edge.csv", "source_id,relation,target_id\nu1,follows,u3\n", "no row has the relation"),
         ("edge.csv", "source_id,relation,target_id\nu1,following,u3\nu1,foll", "Expected 3 col"),
@@ -261,6 +261,7 @@ def test_twibot_22_of_another_layout(load, name, content, message):
 
 def test_a_generated_twibot_22_read_in_many_blocks_matches_pandas(raw, monkeypatch):
     monkeypatch.setattr(streams, "BLOCK_BYTES", 4096)
+    monkeypatch.setattr(tables, "ROWS_AT_ONCE", 500)
     benchmark.write_layout(raw / "twibot-22", n_users=200, n_rows=3000)
     dataset = load_dataset("twibot-22")
     rows = pd.read_csv(raw / "twibot-22/edge.csv").query("source_id != target_id")
@@ -270,6 +271,14 @@ def test_a_generated_twibot_22_read_in_many_blocks_matches_pandas(raw, monkeypat
     }
     verdicts = pd.read_csv(raw / "twibot-22/label.csv", index_col="id")["label"]
     assert labels(dataset) == (verdicts == "bot").to_dict()
+
+
+def test_a_generated_twibot_22_runs_on_its_official_split(raw):
+    benchmark.write_layout(raw / "twibot-22", n_users=300, n_rows=2000)
+    methods = ["sybilrank", "logreg"]
+    results = run(datasets=["twibot-22"], methods=methods, seeds=1, jobs=1)
+    assert set(results["method"]) >= set(methods)
+    assert set(zip(results["split"], results["status"], strict=True)) == {("official", "ok")}
 
 
 def test_twibot_20(load):
