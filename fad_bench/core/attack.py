@@ -72,7 +72,7 @@ def register_attack(name: str) -> Callable[[AttackClass], AttackClass]:
 
 def create_attack(spec: str | Spec, track: str) -> Any:
     spec = Spec.parse(spec)
-    cls = ATTACKS[spec.name]
+    cls: Any = ATTACKS[spec.name]
     if cls.track != track:
         raise InputError(f"The attack {spec.name} belongs to the {cls.track} track, not {track}.")
     return cls(**resolve(spec, parameters(cls)))

@@ -40,7 +40,7 @@ def _triangles_above(indptr: Array, indices: Array, longest: int, per_arc: Float
                     bits[i, word] = 0
             for i in range(len(row)):
                 for arc in range(indptr[row[i]], indptr[np.int64(row[i]) + 1]):
-                    j = np.int64(slot[indices[arc]]) - 1
+                    j = int(slot[indices[arc]]) - 1
                     if j >= 0:
                         bits[i, j >> 6] |= np.uint64(1) << np.uint64(j & 63)
                         bits[j, i >> 6] |= np.uint64(1) << np.uint64(i & 63)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.stats import ttest_1samp
 
 from fad_bench.core.arrays import Floats
 from fad_bench.report.blocks import Cell, number
@@ -13,6 +13,7 @@ from fad_bench.report.boards import Board
 from fad_bench.report.statistics import margins
 
 LEVEL = 0.05
+ROUNDING = 1e-12
 
 
 class Difference(NamedTuple):
@@ -36,16 +37,19 @@ def difference(first: pd.Series, second: pd.Series) -> Difference:
     gaps = (first - second).dropna().astype(float)
     if len(gaps) < 2:
         return Difference(gaps.mean(), np.nan, np.nan)
-    mean, error = gaps.mean(), gaps.sem()
-    p = 2 * stdtr(len(gaps) - 1, -abs(mean) / error) if error else float(mean == 0)
+    mean = gaps.mean()
+    is_constant = np.ptp(gaps) < ROUNDING  # which leaves a t-test nothing to divide by
+    p = float(abs(mean) < ROUNDING) if is_constant else ttest_1samp(gaps, 0).pvalue
     return Difference(mean, margins(gaps), p)
 
 
 def holm(p_values: Sequence[float]) -> Floats:
     """Holm's adjustment, which bounds the chance of any false finding. NaN is no test."""
+    from statsmodels.stats.multitest import multipletests
+
     p = np.array(p_values, dtype=float)
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    if (tested := ~np.isnan(p)).any():
+        p[tested] = multipletests(p[tested], method="holm")[1]
     return p
 
 

@@ -3,32 +3,14 @@
 import numpy as np
 import pytest
 import torch
-from torch.nn import functional
 from torch.testing import assert_close
 
+from benchmarks.metattack import dense_gradient
 from fad_bench import Graph, Labels, Task, UnmetNeedError, create
 from fad_bench.core.attack import create_attack
 from fad_bench.synthetic.adversarial.flips import linked_pairs
 from fad_bench.synthetic.adversarial.meta_gradient import MetaGradient
 from tests.support import random_graph
-
-
-def dense_gradient(adjacency, x, train, initial, classes, steps):
-    adjacency = torch.tensor(adjacency.toarray(), requires_grad=True)
-    looped = adjacency + torch.eye(len(adjacency))
-    scale = looped.sum(dim=1) ** -0.5
-    hop = scale[:, None] * looped * scale
-    inputs, nodes = hop @ hop @ torch.tensor(x).double(), torch.tensor(train.nodes)
-    weights, velocities = [w.double().requires_grad_() for w in initial], [0, 0]
-    for _ in range(steps):
-        logits = inputs @ weights[0] @ weights[1]
-        loss = functional.cross_entropy(logits[nodes], torch.tensor(train.classes))
-        gradients = torch.autograd.grad(loss, weights, create_graph=True)
-        velocities = [0.9 * v + g for v, g in zip(velocities, gradients, strict=True)]
-        weights = [w - 0.1 * v for w, v in zip(weights, velocities, strict=True)]
-    losses = functional.cross_entropy(inputs @ weights[0] @ weights[1], classes, reduction="none")
-    (gradient,) = torch.autograd.grad(losses.sum() - losses[nodes].sum(), adjacency)
-    return (gradient + gradient.T).float()
 
 
 @pytest.mark.parametrize(("width", "density"), [(4, 1), (200, 0.03)])

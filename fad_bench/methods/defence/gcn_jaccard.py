@@ -22,6 +22,7 @@ from fad_bench.nn.edges import Edges
     citation="Wu, Wang, Tyshetskiy, Docherty, Lu and Zhu, IJCAI 2019",
     inductive=True,
     multiclass=True,
+    search={"threshold": [-0.5, -0.2, 0.01, 0.03, 0.05, 0.1]},
 )
 @dataclass(kw_only=True)
 class GCNJaccard(GCN):

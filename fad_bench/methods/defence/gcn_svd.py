@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Matrix
 from fad_bench.core.derived import shared_array
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.detector import NeuralDetector
 from fad_bench.nn.layers import glorot
@@ -23,6 +24,7 @@ from fad_bench.nn.network import Network
     citation="Entezari, Al-Sayouri, Darvishzadeh and Papalexakis, WSDM 2020",
     inductive=True,
     multiclass=True,
+    search={"rank": Range(5, 200, log=True)},
 )
 @dataclass(kw_only=True)
 class GCNSVD(NeuralDetector):

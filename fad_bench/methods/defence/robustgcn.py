@@ -1,12 +1,14 @@
 """RobustGCN: hidden states as Gaussians."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import NonNegative
 from fad_bench.nn.detector import NeuralDetector
 from fad_bench.nn.edges import Edges
@@ -23,6 +25,7 @@ Gaussians = tuple[Tensor, Tensor]
     citation="Zhu, Zhang, Cui and Zhu, KDD 2019",
     inductive=True,
     multiclass=True,
+    search={"gamma": Range(0.1, 2.0), "kl": Range(0.01, 5.0, log=True)},
 )
 @dataclass(kw_only=True)
 class RobustGCN(NeuralDetector):
@@ -51,7 +54,7 @@ class RobustGCN(NeuralDetector):
 
     def optimiser(self) -> torch.optim.Optimizer:
         weights = list(self.network_.parameters())
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": weights[:2], "weight_decay": self.weight_decay},
             {"params": weights[2:]},
         ]

@@ -30,6 +30,7 @@ MOST_VALUES = 2**25  # hidden values held at once, which bounds memory on a grap
     citation="Zhang and Li, NeurIPS 2021",
     inductive=True,
     multiclass=True,
+    search={"hops": [1, 2], "size": [8, 16, 32]},
 )
 @dataclass(kw_only=True)
 class NGNN(NeuralDetector):

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from fad_bench import Detector, Graph, Labels, Need, Task, create, register
 from fad_bench.core.arrays import Array, Arrays, Matrix, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.atoms import descriptors, learn_atoms, node_subgraphs, random_atoms
 from fad_bench.features.inputs import input_matrix, input_names
@@ -28,6 +29,7 @@ CITATION = (
     citation=CITATION,
     inductive=True,
     multiclass=True,
+    search={"size": [10, 20, 30], "atoms": [10, 20, 40], "sparsity": Range(1, 8)},
 )
 @dataclass(kw_only=True)
 class SparseGNN(Detector):

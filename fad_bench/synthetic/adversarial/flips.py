@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fad_bench.core.arrays import Array, Ints
+from fad_bench.core.derived import derived
 from fad_bench.core.graph import Graph
 from fad_bench.synthetic.pairs import pack, unordered, unpack
 
@@ -18,6 +19,7 @@ def flip_budget(graph: Graph, rate: float) -> int:
     return int(rate * graph.undirected().n_edges + 1e-9)
 
 
+@derived
 def linked_pairs(graph: Graph) -> Ints:
     """The pairs that an edge joins, in ascending order."""
     edges = graph.undirected().edges()

@@ -1,6 +1,7 @@
 """The cold-start protocol: judging accounts while they are new."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,8 @@ class ColdStart(GraphAttack):
             for name, table in task.graph.tables.items()
             if name != "signups"
         }
-        graph = task.graph.with_edges(**{name: values[keep] for name, values in edges.items()})
+        early: dict[str, Any] = {name: values[keep] for name, values in edges.items()}
+        graph = task.graph.with_edges(**early)
         return replace(graph, tables={**graph.tables, **tables})
 
     def _early(self, accounts: Ints, times: Ints, targets: Ints, rng: np.random.Generator) -> Ints:
