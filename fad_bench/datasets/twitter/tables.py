@@ -94,7 +94,8 @@ def _coded(path: Path, column: str, codes: Mapping[str, int]) -> dict[str, int]:
 
 def _edge_rows(path: Path, relations: Sequence[str]) -> Iterator[pa.Table]:
     """The rows of these relations, in tables of about `ROWS_AT_ONCE`."""
-    wanted, kept, n_kept, n_total = pa.array(relations), [], 0, 0
+    kept: list[pa.RecordBatch] = []
+    wanted, n_kept, n_total = pa.array(relations), 0, 0
     with csv_batches(path, EDGE_COLUMNS) as batches:
         for batch in batches:
             if n_kept >= ROWS_AT_ONCE:
