@@ -54,31 +54,31 @@ class Ridge(Linear):
 class Trees(Expert):
     """Gradient-boosted trees, whose size follows the rarer class's labels.
 
-    With `randomised`, cuts are drawn at random, which is smoother where labels are few or noisy.
+    `variation` holds the LightGBM settings that set it apart from its fellows.
     """
 
-    def __init__(self, columns: Ints, count: int, seed: int, *, randomised: bool) -> None:
+    def __init__(self, columns: Ints, count: int, seed: int, variation: dict[str, Any]) -> None:
         super().__init__(columns)
-        self.count, self.seed, self.randomised = count, seed, randomised
+        self.count, self.seed, self.variation = count, seed, variation
 
     def fit(self, rows: Matrix, classes: Ints) -> Self:
         rarer = int(np.bincount(classes).min())
         settings: dict[str, Any] = {
             "objective": "binary",
             "learning_rate": 0.06,
-            "num_leaves": int(np.clip(rarer // 30, 4, 48)),
+            "num_leaves": int(np.clip(rarer // 40, 4, 32)),
             "min_data_in_leaf": int(np.clip(rarer // 20, 1, 15)),
             "min_data_in_bin": 1,
             "max_bin": 63,
             "lambda_l2": 5.0,
             "feature_fraction": 0.2,
-            "extra_trees": self.randomised,
             "seed": self.seed,
             "num_threads": thread_count(),
             "deterministic": True,
             "force_col_wise": True,
             "feature_pre_filter": False,
             "verbose": -1,
+            **self.variation,
         }
         count = self.count if rarer >= 500 else self.count // 2 + 1
         self.model = lightgbm.train(

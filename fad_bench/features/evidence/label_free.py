@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fad_bench.core.arrays import Matrix, ratio
+from fad_bench.core.arrays import Floats, Matrix, ratio
 from fad_bench.core.graph import TEXT_PREFIX, Graph
 from fad_bench.features.atoms import descriptors, learn_atoms, node_subgraphs
 from fad_bench.features.evidence import Evidence
@@ -10,7 +10,7 @@ from fad_bench.features.inputs import Scaler, aggregate
 from fad_bench.features.structural import STRUCTURAL_NAMES, structural_features
 
 MOST_AGGREGATED = 64  # of more features, only this many principal components are aggregated
-POSITIONS, POSITION_STEPS = 32, 10
+POSITIONS, POSITION_STEPS = 32, 24
 ATOMS, SUBGRAPH_SIZE, SPARSITY, SAMPLE = 12, 16, 3, 500
 
 # These have many columns, none of which is high or low in any plain sense.
@@ -24,7 +24,12 @@ class LabelFreeEvidence:
         sample = rng.permutation(graph.n_nodes)
         subgraphs = node_subgraphs(graph, SUBGRAPH_SIZE)[sample[:SAMPLE]]
         self.atoms = learn_atoms(subgraphs, ATOMS, SPARSITY, rng)
-        self.positions = _positions(graph.undirected(), rng)
+        links = graph.undirected()
+        root = ratio(1.0, np.sqrt(links.degrees()))
+        self.modes = {
+            "communities": _leading_modes(links, root, rng),
+            "dense cores": _leading_modes(links, np.ones(graph.n_nodes), rng),
+        }
         self.scaler = None if graph.features is None else Scaler.fit(graph.features)
         self.components = None
         if graph.n_features > MOST_AGGREGATED:
@@ -37,15 +42,11 @@ class LabelFreeEvidence:
         patterns = descriptors(node_subgraphs(graph, SUBGRAPH_SIZE), self.atoms, SPARSITY)
         parts = [
             _block("structure", structure, "its {}", measures),
-            _block("surroundings", aggregate(links, structure), "its neighbours' {}", measures),
+            _block("structure", aggregate(links, structure), "its neighbours' {}", measures),
             _block("atoms", patterns, "{}", [SHAPE] * ATOMS),
-            _block(
-                "position",
-                aggregate(links, self.positions),
-                "{}",
-                [PLACE] * self.positions.shape[1],
-            ),
         ]
+        for group, modes in self.modes.items():
+            parts.append(_block(group, aggregate(links, modes), "{}", [PLACE] * POSITIONS))
         if graph.features is not None:
             names = [_plain(name) for name in graph.feature_names]
             parts.append(_block("account", graph.features, "its {}", names))
@@ -53,19 +54,8 @@ class LabelFreeEvidence:
             if self.components is not None:
                 values, names = values @ self.components, ["features"] * self.components.shape[1]
             near = aggregate(links, values)
-            parts += [
-                _block("neighbours", near, "its neighbours' {}", names),
-                _block("neighbours", aggregate(links, near), "{} two steps away", names),
-                _block(
-                    "extremes", aggregate(links, values, "max"), "its neighbours' highest {}", names
-                ),
-                _block(
-                    "extremes",
-                    -aggregate(links, -values, "max"),
-                    "its neighbours' lowest {}",
-                    names,
-                ),
-            ]
+            parts.append(_block("neighbours", near, "its neighbours' {}", names))
+            parts.append(_block("neighbours", aggregate(links, near), "{} two steps away", names))
         return Evidence.joined(parts)
 
     def _standardised(self, graph: Graph) -> Matrix:
@@ -73,15 +63,19 @@ class LabelFreeEvidence:
         return self.scaler(graph.features)
 
 
-def _positions(links: Graph, rng: np.random.Generator) -> Matrix:
-    """The walk's slowest modes, by subspace iteration: coordinates that tell communities apart."""
-    scale = ratio(1.0, np.sqrt(links.degrees()))[:, None].astype(np.float32)
+def _leading_modes(links: Graph, scale: Floats, rng: np.random.Generator) -> Matrix:
+    """S times the leading eigenvectors of S A S, by subspace iteration, which always ends."""
+    factor = scale[:, None].astype(np.float32)
     basis = rng.standard_normal((links.n_nodes, POSITIONS), dtype=np.float32)
     for _ in range(POSITION_STEPS):
-        basis = scale * aggregate(links, scale * basis, "sum")
+        basis = aggregate(links, factor * basis, "sum")
+        basis *= factor
         lengths, directions = np.linalg.eigh((basis.T @ basis).astype(np.float64))
-        basis = basis @ (directions / np.sqrt(lengths.clip(1e-6))).astype(np.float32)
-    return scale * basis
+        kept = lengths > 1e-6 * lengths.max()  # a small graph has fewer modes
+        basis = basis @ (directions * ratio(1.0, np.sqrt(np.abs(lengths)) * kept)).astype(
+            np.float32
+        )
+    return factor * basis
 
 
 def _block(group: str, matrix: Matrix, template: str, names: list[str]) -> Evidence:

@@ -32,7 +32,7 @@ class Stack(Detector):
     """Weigh label propagation, features and structure by what held-out labels say of each.
 
     The evidence is cross-fitted, so a training account's label never reaches its own inputs. Each
-    propagation score is an expert, and so are two linear models and two boosted forests over the
+    propagation score is an expert, and so are two linear models and three boosted forests over the
     evidence. Logistic regression on held-out labels combines them, starting from equal weights.
 
     With both classes labelled the score is a probability, for accounts like the labelled ones.
@@ -44,7 +44,7 @@ class Stack(Detector):
     trees : the size of each boosted forest. It is halved when a class has under 500 labels.
     """
 
-    trees: Count = 150
+    trees: Count = 120
 
     def fit(self, task: Task) -> Self:
         rng, graph, train = task.rng(), task.graph, task.train
@@ -90,10 +90,16 @@ class Stack(Detector):
         return rows.clip(-OUTLIER, OUTLIER, out=rows)
 
     def _learners(self, evidence: Evidence, seed: int) -> list[Expert]:
+        """Each forest sees the graph through other coordinates, so that their errors differ."""
         everything = np.arange(len(evidence.groups))
+        views = ["communities"], ["dense cores"], ["communities", "dense cores"]
+        cores, communities, neither = (
+            np.setdiff1d(everything, evidence.columns(*v)) for v in views
+        )
         return [
             Ridge(evidence.columns("walk", "circle", "channel")),
-            Ridge(everything),
-            Trees(everything, self.trees, seed, randomised=False),
-            Trees(everything, self.trees, seed, randomised=True),
+            Ridge(neither),
+            Trees(cores, self.trees, seed, {}),
+            Trees(communities, self.trees, seed + 1, {"bagging_fraction": 0.7, "bagging_freq": 1}),
+            Trees(everything, self.trees, seed + 2, {"extra_trees": True}),
         ]
