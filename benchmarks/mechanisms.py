@@ -27,23 +27,23 @@ class Trial(NamedTuple):
 TRIALS = [
     Trial("sybilgat", "attention=false", planted.seeds_only),
     Trial("trustgcn", "trust=false", planted.spam),
-    Trial("rf-gnn", "members=1,input_share=1,label_share=1,edge_share=1", planted.wide, 0.1),
+    Trial("rf-gnn", "members=1,input_share=1,label_share=1,edge_share=1", planted.local_rules),
     Trial("os-gnn", "mix=0", planted.rare),
     Trial("bwgnn", "band_pass=false", planted.out_of_place),
     Trial("hofa", "signed=false,lookalikes=0,guidance=0", planted.mixed_ties),
-    Trial("bece", "confidence=false", planted.camouflage),
-    Trial("bsg4bot", "bias=0", planted.spam),
+    Trial("bece", "confidence=false", planted.out_of_place),
+    Trial("bsg4bot", "bias=0", planted.decoys),
     *(
         Trial(name, "relations=false", planted.relations)
         for name in ("rgcn", "botrgcn", "rgt", "simple-hgn", "hgt")
     ),
     Trial("bic", "interaction=false", planted.neighbours_text),
     Trial("botscl", "contrast=false", planted.regions, 0.1),
-    Trial("botcl", "contrast=0", planted.regions, 0.1),
-    Trial("care-gnn", "keep=1,step=0", planted.spam),
+    Trial("botcl", "contrast=0", planted.out_of_place),
+    Trial("care-gnn", "keep=1,step=0", planted.decoys),
     Trial("botdgt", "snapshots=1", planted.history),
     Trial("botmoe", "experts=1", planted.local_rules),
-    Trial("fedavg", "average=false", planted.local_rules),
+    Trial("fedavg", "average=false", planted.regions, 0.1),
     Trial("dominant", "alpha=1", planted.cliques),
     Trial("cola", "anonymise=false", planted.out_of_place),
 ]

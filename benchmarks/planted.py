@@ -10,7 +10,7 @@ import pandas as pd
 
 from fad_bench import Graph
 
-ACCOUNTS, EXTRAS, CIRCLE = 1200, 400, 10
+ACCOUNTS, EXTRAS = 1200, 400
 
 
 def _within(groups, degree, rng):
@@ -89,21 +89,11 @@ def cliques(rng):
     return Graph.from_edges(*ends, features=features), classes
 
 
-def camouflage(rng):
-    """Circles of one class share interests, but most edges join strangers of any class."""
-    circle = np.arange(ACCOUNTS) // CIRCLE
-    classes = _classes(0.4, rng)[circle]
-    interests = rng.normal(size=(ACCOUNTS, 2))[circle] + 0.05 * rng.normal(size=(ACCOUNTS, 2))
-    features = np.hstack([_hints(classes, 1.2, rng, width=2), interests])
-    ends = np.hstack([_within(circle, 4, rng), _anywhere(12, rng)])
-    return Graph.from_edges(*ends, features=features), classes
-
-
 def mixed_ties(rng):
-    """Half of the accounts, marked by a feature, are linked from the other class, not their own."""
+    """Half of the accounts, marked by a feature, link to the other class, not their own."""
     classes, contrary = _classes(0.5, rng), _classes(0.5, rng)
     features = np.c_[_hints(classes, 1.0, rng, width=2), contrary]
-    return Graph.from_edges(*_within(classes ^ contrary, 5, rng), features=features), classes
+    return Graph.from_edges(*_within(classes ^ contrary, 1, rng), features=features), classes
 
 
 def spam(rng):
@@ -127,16 +117,11 @@ def spam(rng):
     )
 
 
-def regions(rng, fake_share=0.3, width=8):
+def regions(rng, fake_share=0.3):
     """Two regions with many edges between them, and weak features."""
     classes = _classes(fake_share, rng)
     ends = np.hstack([_within(classes, 2, rng), _anywhere(3, rng)])
-    return Graph.from_edges(*ends, features=_hints(classes, 1.0, rng, width)), classes
-
-
-def wide(rng):
-    """Two regions, whose signal is spread over 64 noisy features."""
-    return regions(rng, width=64)
+    return Graph.from_edges(*ends, features=_hints(classes, 1.0, rng)), classes
 
 
 def rare(rng):
@@ -150,6 +135,19 @@ def local_rules(rng):
     tells = rng.choice([-1, 1], (8, 4))[community] * (classes[:, None] - 0.5) * 1.5
     features = np.hstack([tells + rng.normal(size=tells.shape), np.eye(8)[community]])
     return Graph.from_edges(*_within(community, 3, rng), features=features), classes
+
+
+def decoys(rng):
+    """Two regions, whose accounts also link to a varying number of decoys with wild features."""
+    classes, source = (
+        _classes(0.3, rng),
+        np.repeat(np.arange(ACCOUNTS), rng.integers(6, size=ACCOUNTS)),
+    )
+    ends = np.hstack(
+        [_within(classes, 6, rng), [source, ACCOUNTS + rng.integers(EXTRAS, size=len(source))]]
+    )
+    features = _hints(np.r_[classes - 0.5, rng.choice([-20, 20], EXTRAS)], 1.0, rng, width=2)
+    return Graph.from_edges(*ends, features=features), _with_extras(classes)
 
 
 def seeds_only(rng):

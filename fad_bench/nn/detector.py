@@ -16,6 +16,7 @@ from fad_bench.core.detector import Detector
 from fad_bench.core.errors import InputError, UnmetNeedError
 from fad_bench.core.graph import Graph
 from fad_bench.core.needs import BOTH_SEEDS, Need
+from fad_bench.core.search import Range, SearchSpace
 from fad_bench.core.spec import Count, NonNegative, Positive
 from fad_bench.core.task import Labels, Task
 from fad_bench.features.inputs import Inputs, Scaler, input_matrix, input_names
@@ -45,6 +46,12 @@ class NeuralDetector(Detector):
     """
 
     neural = True
+    shared_search: ClassVar[SearchSpace] = {
+        "hidden": [16, 32, 64, 128],
+        "dropout": Range(0.0, 0.6),
+        "lr": Range(1e-3, 3e-2, log=True),
+        "weight_decay": Range(1e-6, 5e-3, log=True),
+    }
     hides_labels: ClassVar[bool] = True  # whether its objective can take labels as inputs
 
     hidden: Count = 64

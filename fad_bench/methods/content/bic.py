@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench import Need, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.encoder import perceptron, text_fields
 from fad_bench.nn.layers import check_heads
@@ -83,6 +84,7 @@ class TextAndGraph(Rowwise):
     citation="Lei et al., ACL 2023",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class BIC(RelationalDetector):

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from fad_bench import Task, register
 from fad_bench.core.arrays import Array
+from fad_bench.core.search import Range
 from fad_bench.core.spec import NonNegative, Positive, Share
 from fad_bench.nn.contrast import contrastive_loss
 from fad_bench.nn.detector import SampledDetector
@@ -86,6 +87,7 @@ def without(block: Relations, stays: Array) -> Relations:
     citation="Li et al., Knowledge and Information Systems 2024",
     inductive=True,
     multiclass=True,
+    search={"contrast": Range(0.02, 2.0, log=True)},
 )
 @dataclass(kw_only=True)
 class BotCL(RelationalDetector, SampledDetector):

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from fad_bench import Task, register
 from fad_bench.core.arrays import Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive, Share
 from fad_bench.nn.contrast import contrastive_loss
 from fad_bench.nn.detector import Rate, SampledDetector
@@ -87,6 +88,7 @@ class SupervisedContrast(SampledClassification):
     citation="Wu et al., 2023",
     inductive=True,
     multiclass=True,
+    search={"temperature": Range(0.05, 1.0, log=True), "edge_drop": Range(0.0, 0.5)},
 )
 @dataclass(kw_only=True)
 class BotSCL(RelationalDetector, SampledDetector):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from fad_bench import Labels, Task, register
 from fad_bench.core.arrays import Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.detector import NeuralDetector
 from fad_bench.nn.edges import Edges
@@ -55,9 +56,10 @@ class Forest(Network):
     "rf-gnn",
     family="ensemble",
     fidelity="adapted",
-    citation="Shi et al., IEEE TCSS 2024",
+    citation="Shi et al., 2023",
     inductive=True,
     multiclass=True,
+    search={"input_share": Range(0.5, 1.0), "edge_share": Range(0.5, 1.0)},
 )
 @dataclass(kw_only=True)
 class RFGNN(NeuralDetector):

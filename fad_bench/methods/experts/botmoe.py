@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.nn.encoder import perceptron, text_fields
 from fad_bench.nn.layers import GCNLayer
@@ -102,6 +103,7 @@ class Branches(Rowwise):
     citation="Liu, Tan, Wang, Feng, Zheng and Luo, SIGIR 2023",
     inductive=True,
     multiclass=True,
+    search={"experts": Range(2, 6)},
 )
 @dataclass(kw_only=True)
 class BotMoE(RelationalDetector):

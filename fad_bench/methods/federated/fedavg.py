@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fad_bench import Detector, Graph, Labels, Need, Task, UnmetNeedError, create, register
 from fad_bench.core.arrays import Array, Floats, Ints, inverse
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.inputs import Scaler
 from fad_bench.kernels.partition import partition
@@ -63,6 +64,7 @@ def average(networks: Sequence[nn.Module], sizes: Sequence[float]) -> None:
     fidelity="adapted",
     citation="McMahan, Moore, Ramage, Hampson and Agüera y Arcas, AISTATS 2017",
     multiclass=True,
+    search={"local_epochs": Range(1, 5)},
 )
 @dataclass(kw_only=True)
 class FedAvg(Detector):

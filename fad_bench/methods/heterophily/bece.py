@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench import Labels, Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.network import Network
@@ -94,9 +95,10 @@ class Filtered(Network):
     "bece",
     family="heterophily",
     fidelity="adapted",
-    citation="Qiao et al., IEEE TNNLS 2024",
+    citation="Qiao et al., 2024",
     inductive=True,
     multiclass=True,
+    search={"edge_loss": Range(0.01, 3.0, log=True)},
 )
 @dataclass(kw_only=True)
 class BECE(RelationalDetector):

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fad_bench import register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.detector import NeuralDetector
 from fad_bench.nn.edges import Edges
@@ -54,6 +55,7 @@ class Wavelets(Rowwise):
     citation="Tang, Li, Gao and Li, ICML 2022",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 5)},
 )
 @dataclass(kw_only=True)
 class BWGNN(NeuralDetector):

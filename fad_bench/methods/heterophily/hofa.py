@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from fad_bench import Graph, Labels, Task, register
 from fad_bench.core.arrays import Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Natural, NonNegative
 from fad_bench.features.nearest import nearest_pairs
 from fad_bench.methods.likeness import Likeness
@@ -60,6 +61,7 @@ class Guided(Relay):
     citation="Ye, Tan, Lei, He, Wang, Zheng and Luo, 2023",
     inductive=True,
     multiclass=True,
+    search={"lookalikes": Range(1, 10), "guidance": Range(0.01, 1.0, log=True)},
 )
 @dataclass(kw_only=True)
 class HOFA(RelationalDetector):

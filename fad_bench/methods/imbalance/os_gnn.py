@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fad_bench import Labels, Task, register
 from fad_bench.core.arrays import Ints, Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Share
 from fad_bench.nn.classification import Targets
 from fad_bench.nn.detector import NeuralDetector
@@ -80,9 +81,10 @@ def smote(rows: Matrix, classes: Ints, rng: np.random.Generator) -> tuple[Matrix
     "os-gnn",
     family="imbalance",
     fidelity="paper",
-    citation="Shi et al., IEEE TCSS 2023",
+    citation="Shi et al., 2023",
     inductive=True,
     multiclass=True,
+    search={"mix": Range(0.0, 1.0), "layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class OSGNN(NeuralDetector):

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from fad_bench import Task, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative, Share
 from fad_bench.kernels.vicinity import nearest_arcs
 from fad_bench.nn.classification import Classification
@@ -94,6 +95,7 @@ class Reinforced(Classification):
     fidelity="adapted",
     citation="Dou, Liu, Sun, Deng, Peng and Yu, CIKM 2020",
     inductive=True,
+    search={"keep": Range(0.2, 1.0)},
 )
 @dataclass(kw_only=True)
 class CAREGNN(RelationalDetector):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.nn.detector import SampledDetector
 from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.network import Stack
@@ -19,6 +20,7 @@ from fad_bench.nn.relational_layers import RGCNLayer
     citation="Feng, Wan, Wang and Luo, ASONAM 2021",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class BotRGCN(RelationalDetector, SampledDetector):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from fad_bench import Need, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.detector import SampledDetector
 from fad_bench.nn.layers import check_heads
@@ -21,6 +22,7 @@ from fad_bench.nn.relational_layers import HGTLayer
     citation="Hu, Dong, Wang and Sun, WWW 2020",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class HGT(RelationalDetector, SampledDetector):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from fad_bench import Need, register
+from fad_bench.core.search import Range
 from fad_bench.nn.detector import StackedDetector
 from fad_bench.nn.relational import RelationalDetector
 from fad_bench.nn.relational_layers import RGCNLayer
@@ -18,6 +19,7 @@ from fad_bench.nn.relational_layers import RGCNLayer
     citation="Schlichtkrull et al., ESWC 2018",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class RGCN(RelationalDetector, StackedDetector):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from fad_bench import Need, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.network import Network, Stack
@@ -26,6 +27,7 @@ class WholeStack(Stack):
     citation="Feng, Tan, Li and Luo, AAAI 2022",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class RGT(RelationalDetector):

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench import Need, register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.layers import check_heads, glorot
@@ -46,6 +47,7 @@ class SimpleHGNLayer(nn.Module):
     citation="Lv et al., KDD 2021",
     inductive=True,
     multiclass=True,
+    search={"layers": Range(1, 3)},
 )
 @dataclass(kw_only=True)
 class SimpleHGN(RelationalDetector):

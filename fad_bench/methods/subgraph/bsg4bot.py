@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from fad_bench import Graph, Task, register
 from fad_bench.core.arrays import Ints, Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.kernels.vicinity import ABSENT, biased_members, links_among
 from fad_bench.methods.likeness import Likeness
@@ -89,9 +90,10 @@ class RootBatches(Objective):
     "bsg4bot",
     family="subgraph",
     fidelity="adapted",
-    citation="Miao, Liu and Gao, ICDE 2025",
+    citation="Miao et al., 2024",
     inductive=True,
     multiclass=True,
+    search={"size": [8, 16, 32], "bias": Range(0.0, 1.0)},
 )
 @dataclass(kw_only=True)
 class BSG4Bot(RelationalDetector):

@@ -8,6 +8,7 @@ from torch import nn
 
 from fad_bench import Graph, Task, register
 from fad_bench.core.arrays import Floats, Ints, Matrix, ratio
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.kernels.propagation import spread
 from fad_bench.nn.detector import StackedDetector
@@ -17,7 +18,13 @@ from fad_bench.nn.layers import MeanLayer
 FLOOR = 0.01  # of the mean trust, so that accounts which the walk misses still hear each other
 
 
-@register("trustgcn", family="sybil-gnn", fidelity="adapted", citation="Sun, Yang and Dai, 2020")
+@register(
+    "trustgcn",
+    family="sybil-gnn",
+    fidelity="adapted",
+    citation="Sun, Yang and Dai, 2020",
+    search={"steps": Range(2, 8)},
+)
 @dataclass(kw_only=True)
 class TrustGCN(StackedDetector):
     r"""Weigh each neighbour by the trust that a short walk from real accounts leaves on it.

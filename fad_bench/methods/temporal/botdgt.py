@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from fad_bench import Graph, Need, Task, UnmetNeedError, register
 from fad_bench.core.arrays import Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.features.structural import STRUCTURAL_NAMES, structural_features
 from fad_bench.nn.classification import Classification
@@ -91,6 +92,7 @@ class EverySnapshot(Classification):
     citation="He et al., IJCAI 2024",
     inductive=True,
     multiclass=True,
+    search={"snapshots": Range(2, 8)},
 )
 @dataclass(kw_only=True)
 class BotDGT(NeuralDetector):

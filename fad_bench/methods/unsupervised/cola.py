@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from fad_bench import register
 from fad_bench.core.arrays import Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
 from fad_bench.kernels.chance import new_key
 from fad_bench.kernels.vicinity import ABSENT, links_among, walked_members
@@ -51,6 +52,7 @@ class Discriminator(nn.Module):
     fidelity="paper",
     citation="Liu, Li, Pan, Gong, Zhou and Karypis, IEEE TNNLS 2021",
     inductive=True,
+    search={"size": Range(2, 8), "hidden": [16, 32, 64]},
 )
 @dataclass(kw_only=True)
 class CoLA(UnsupervisedNetwork):

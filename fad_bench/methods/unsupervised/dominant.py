@@ -7,6 +7,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Share
 from fad_bench.nn.edges import Edges
 from fad_bench.nn.layers import GCNLayer
@@ -39,6 +40,7 @@ class Autoencoder(nn.Module):
     fidelity="adapted",
     citation="Ding, Li, Bhanushali and Liu, SDM 2019",
     inductive=True,
+    search={"alpha": Range(0.1, 1.0), "hidden": [16, 32, 64]},
 )
 @dataclass(kw_only=True)
 class Dominant(UnsupervisedNetwork):

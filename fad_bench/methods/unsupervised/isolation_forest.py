@@ -17,6 +17,7 @@ from fad_bench.features.inputs import Inputs, Scaler, input_matrix
     fidelity="paper",
     citation="Liu, Ting and Zhou, ICDM 2008",
     inductive=True,
+    search={"inputs": ["both", "account", "structure"]},
 )
 @dataclass(kw_only=True)
 class IsolationForest(Detector):
