@@ -57,7 +57,7 @@ def importance(label: str, runs: Runs) -> Iterator[Figure]:
     if not shares:
         return
     leading = pd.concat(shares, axis=1).fillna(0).mean(axis=1).nlargest(_FEATURES)
-    with plot(f"Leading features of {label}, in its last round") as drawing:
+    with plot(f"Leading features of {label}, at its last fit") as drawing:
         sns.barplot(x=leading.to_numpy(), y=leading.index, color=COLOURS[0], ax=drawing.axes)
         drawing.axes.set(xlabel="Share of the importance", ylabel="")
     yield drawing.figure

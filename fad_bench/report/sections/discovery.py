@@ -1,8 +1,8 @@
 """The discovery track: query costs across datasets, and the course of each crawl."""
 
+import re
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from fad_bench.report.blocks import Block, Cell, Fold, Note, Section, Table, number
@@ -21,14 +21,29 @@ COSTS = (
 
 def sections(report: Report) -> Iterator[Section]:
     boards = [b for b in report.boards if b.track == "discovery" and len(b.ok) and not b.is_sweep]
+    if not boards:
+        return
+    crawls = [_runs(report, board) for board in boards]
+    told = "; ".join(sorted({label for runs in crawls for label in _references(runs)}))
+    blocks: list[Block] = [Note(COSTS), Note(f"Given the whole graph, so not competing: {told}.")]
     if len(boards) > 1:
-        tables = [table for percent in (10, 90) for table in _cost_table(boards, percent)]
-        yield Section("Normalised query cost", [Note(COSTS), *tables])
-    for board in boards:
-        blocks = list(_plots(report, board))
-        yield Section(
-            f"Crawls of {_name(board, boards)}", blocks + [Note(COSTS)] * (len(boards) == 1)
-        )
+        blocks += [table for percent in (10, 90) for table in _cost_table(boards, percent)]
+    yield Section("Normalised query cost", blocks)
+    for board, runs in zip(boards, crawls, strict=True):
+        yield Section(f"Crawls of {_name(board, boards)}", list(_plots(report, runs)))
+
+
+def _runs(report: Report, board: Board) -> dict[str, Runs]:
+    """Each strategy's stored arrays, the best strategy first."""
+    rows = board.ok.to_dict("records")
+    return {
+        label: [report.results.arrays(row) for row in rows if row["label"] == label]
+        for label in board.methods.index
+    }
+
+
+def _references(runs: dict[str, Runs]) -> list[str]:
+    return [label for label, seeds in runs.items() if seeds[0][1]["saw_topology"]]
 
 
 def _name(board: Board, boards: list[Board]) -> str:
@@ -38,13 +53,11 @@ def _name(board: Board, boards: list[Board]) -> str:
 
 def _cost_table(boards: list[Board], percent: int) -> Iterator[Table]:
     """A strategy that did not get that far on every seed has no mean."""
-    by_board = {
-        _name(board, boards): board.ok.groupby("label")[f"cost_at_{percent}"].sum(
-            min_count=board.n_seeds
-        )
-        / board.n_seeds
-        for board in boards
-    }
+    by_board = {}
+    for board in boards:
+        values = board.ok.groupby("label")[f"cost_at_{percent}"]
+        header = re.sub("[:,]", r"\g<0> ", _name(board, boards))  # spaces let it wrap
+        by_board[header] = values.mean().where(values.count() == board.n_seeds)
     costs = pd.DataFrame(by_board).dropna(how="all")
     costs.insert(0, "Worst", costs.max(axis=1, skipna=False))
     rows = [
@@ -55,12 +68,8 @@ def _cost_table(boards: list[Board], percent: int) -> Iterator[Table]:
         yield Table(f"Mean cost at {percent}% of the targets", ["Method", *costs.columns], rows)
 
 
-def _plots(report: Report, board: Board) -> Iterator[Block]:
-    runs: dict[str, Runs] = {}
-    for label in board.methods.index:
-        rows = board.ok[board.ok["label"] == label].to_dict("records")
-        runs[label] = [report.results.arrays(row) for row in rows]
-    told = [label for label, seeds in runs.items() if np.any(seeds[0][1]["saw_topology"])]
+def _plots(report: Report, runs: dict[str, Runs]) -> Iterator[Block]:
+    told = _references(runs)
     crawlers = [label for label in runs if label not in told]
     # The first panel spans the field: the best reference, the leaders, and the last.
     first = list(dict.fromkeys([*told[:1], *crawlers[: LINES_PER_PANEL - 2], *crawlers[-1:]]))
@@ -74,5 +83,3 @@ def _plots(report: Report, board: Board) -> Iterator[Block]:
         parts = panels(rest, report.families)
         figures = [figure for part in parts for figure in progress({n: runs[n] for n in part})]
         yield Fold("The other strategies", figures)
-    if told:
-        yield Note(f"Given the whole graph, and so not competitors: {'; '.join(told)}.")
