@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from fad_bench import register
 from fad_bench.core.arrays import Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative, Positive
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.snapshots import Contacts
@@ -18,7 +19,18 @@ from fad_bench.nn.layers import GCNLayer
 from fad_bench.nn.links import LinkDetector, LinkNetwork
 
 
-@register("addgraph", family="dynamic-gnn", fidelity="adapted", citation="Zheng et al., IJCAI 2019")
+@register(
+    "addgraph",
+    family="dynamic-gnn",
+    fidelity="adapted",
+    citation="Zheng et al., IJCAI 2019",
+    search={
+        "lr": Range(1e-3, 3e-2, log=True),
+        "hidden": [32, 64],
+        "window": Range(1, 4),
+        "beta": Range(1.0, 3.0),
+    },
+)
 @dataclass(kw_only=True)
 class AddGraph(LinkDetector):
     r"""Flag contacts by the size of their ends' recurrent states.

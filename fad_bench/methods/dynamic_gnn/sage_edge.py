@@ -7,6 +7,7 @@ import pandas as pd
 from torch import Tensor, nn
 
 from fad_bench import register
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.windows import Query
@@ -19,6 +20,7 @@ from fad_bench.nn.links import LinkDetector, LinkNetwork, PairMLP
     family="dynamic-gnn",
     fidelity="adapted",
     citation="Hamilton, Ying and Leskovec, NIPS 2017",
+    search={"lr": Range(1e-3, 3e-2, log=True), "hidden": [32, 64], "window": Range(1, 10)},
 )
 @dataclass(kw_only=True)
 class SageEdge(LinkDetector):

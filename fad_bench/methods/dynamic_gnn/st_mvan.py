@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from fad_bench import UnmetNeedError, register
 from fad_bench.core.arrays import Ints
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative, Share
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.snapshots import N_ATTRIBUTES
@@ -26,7 +27,19 @@ MOST_VIEWS = 32
 EDGE_WIDTH = 16
 
 
-@register("st-mvan", family="dynamic-gnn", fidelity="adapted", citation=CITATION, offline=True)
+@register(
+    "st-mvan",
+    family="dynamic-gnn",
+    fidelity="adapted",
+    citation=CITATION,
+    offline=True,
+    search={
+        "lr": Range(1e-3, 3e-2, log=True),
+        "dropout": Range(0.0, 0.6),
+        "window": Range(1, 4),
+        "beta": Range(0.5, 1.0),
+    },
+)
 @dataclass(kw_only=True)
 class STMVAN(LinkDetector):
     r"""Flag contacts that a multi-view, two-way temporal autoencoder fails to reconstruct.

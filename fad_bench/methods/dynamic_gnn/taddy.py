@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Array
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.windows import Query
@@ -15,7 +16,13 @@ from fad_bench.kernels.surroundings import FAR, context_hops
 from fad_bench.nn.links import LinkDetector, LinkNetwork
 
 
-@register("taddy", family="dynamic-gnn", fidelity="adapted", citation="Liu et al., TKDE 2021")
+@register(
+    "taddy",
+    family="dynamic-gnn",
+    fidelity="adapted",
+    citation="Liu et al., TKDE 2021",
+    search={"lr": Range(1e-3, 3e-2, log=True), "context": Range(2, 10), "window": Range(1, 4)},
+)
 @dataclass(kw_only=True)
 class Taddy(LinkDetector):
     """Flag contacts by the shape of their surroundings in the last few snapshots.

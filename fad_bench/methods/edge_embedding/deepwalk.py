@@ -5,6 +5,7 @@ from typing import Self
 
 from fad_bench import register
 from fad_bench.core.arrays import Floats
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
 from fad_bench.features.embeddings import walk_embedding
@@ -15,6 +16,7 @@ from fad_bench.features.embeddings import walk_embedding
     family="edge-embedding",
     fidelity="adapted",
     citation="Perozzi, Al-Rfou and Skiena, KDD 2014",
+    search={"dimensions": [16, 32, 64], "walks": Range(2, 10), "window": Range(2, 8)},
 )
 @dataclass(kw_only=True)
 class DeepWalk(StreamDetector):

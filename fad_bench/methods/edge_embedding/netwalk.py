@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from fad_bench import Graph, register
 from fad_bench.core.arrays import Floats, Ints, Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative, Positive, Share
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
 from fad_bench.methods.centres import Centres, edge_codes
@@ -22,7 +23,13 @@ from fad_bench.nn.training import Objective, seeded, train
 SAMPLED_OUTPUTS = 16
 
 
-@register("netwalk", family="edge-embedding", fidelity="adapted", citation="Yu et al., KDD 2018")
+@register(
+    "netwalk",
+    family="edge-embedding",
+    fidelity="adapted",
+    citation="Yu et al., KDD 2018",
+    search={"lr": Range(0.01, 0.3, log=True), "clusters": Range(1, 20), "updates": Range(1, 20)},
+)
 @dataclass(kw_only=True)
 class NetWalk(StreamDetector):
     """Flag rows far from the clusters of normal ones, in an embedding that follows the stream.

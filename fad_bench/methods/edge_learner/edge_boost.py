@@ -10,6 +10,7 @@ from pydantic import Field
 
 from fad_bench import register
 from fad_bench.core.arrays import Array, Floats, Ints, Matrix
+from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive, Share
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
 from fad_bench.core.threads import thread_count
@@ -23,7 +24,15 @@ REALS_PER_NEGATIVE = 2
 SMALLEST_GROUP, LARGEST_GROUP = 4, 16
 
 
-@register("edge-boost", family="edge-learner")
+@register(
+    "edge-boost",
+    family="edge-learner",
+    search={
+        "leaves": Range(7, 63, log=True),
+        "uniform": Range(0.0, 1.0),
+        "coordinated": Range(0.0, 0.5),
+    },
+)
 @dataclass(kw_only=True)
 class EdgeBoost(StreamDetector):
     """Boosted trees on recency, repetition, reciprocity, common neighbours and activity.

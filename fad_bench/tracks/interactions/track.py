@@ -1,7 +1,7 @@
 """From a log to a stream with injected anomalies, and from a method's scores to metrics."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,17 @@ from fad_bench.tracks.base import Case, Metric, Setting, Track
 from fad_bench.tracks.interactions.log import Log, read_log
 from fad_bench.tracks.interactions.split import create_split
 
-DEFAULT_ATTACK = "inject"
+DEFAULT_ATTACK = "inject:rate=0.05,kind=matched"
+
+
+class Stage(NamedTuple):
+    """The whole stream, of which the task holds the start, and the labels to tune on."""
+
+    stream: Stream
+    val_classes: Array
 
 
 class Interactions(Track):
-    """A case's task holds the snapshots before the test, and its stage the whole stream."""
-
     name = "interactions"
     floors = ("degree-product", "unseen-pair", "pair-count")
     metrics = METRICS | {"val_auc": Metric("Validation AUC")}
@@ -55,14 +60,19 @@ class Interactions(Track):
         }
         task = StreamTask(stream=stream.head(n_seen), n_train=n_train, seed=setting.seed)
         info = _describe(dataset, log, truth)
-        info["notes"].append(attack.threat_model)
         if not setting.attack:
-            info["notes"].append(f"No attack was named, so {attack.rate:.0%} are injected so.")
-        return Case(task=task, stage=stream, truth=truth, info=info)
+            info["notes"].append(f"No attack was named, so {DEFAULT_ATTACK} is used.")
+        info["notes"].append(attack.threat_model)
+        return Case(task=task, stage=Stage(stream, truth["val_classes"]), truth=truth, info=info)
 
     def execute(self, method: StreamDetector, case: Case) -> Arrays:
         method.fit(case.task)
-        return {"scores": checked(method.score(case.stage), (len(case.stage),), "score")}
+        return {"scores": _scores(method, case.stage.stream)}
+
+    def validate(self, method: StreamDetector, case: Case) -> float:
+        method.fit(task := case.task)
+        scores = _scores(method, task.stream)[len(task.train) :]
+        return Ranking(scores, case.stage.val_classes).auc()
 
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         scores = outputs["scores"]
@@ -74,6 +84,10 @@ class Interactions(Track):
 
 
 TRACK = Interactions
+
+
+def _scores(method: StreamDetector, stream: Stream) -> Array:
+    return checked(method.score(stream), (len(stream),), "score")
 
 
 def _injected(
