@@ -116,7 +116,7 @@ class Crawler(Strategy):
     def _model(self, model: Model, n_rows: int) -> "_Trees | _Linear":
         if model == "logreg":
             return _Linear()
-        shared = {"n_jobs": thread_count(), "random_state": self.seed_}
+        shared: dict[str, Any] = {"n_jobs": thread_count(), "random_state": self.seed_}
         if model == "random-forest":
             return _Trees(RandomForestClassifier(self.trees, min_samples_leaf=3, **shared))
         boosted = LGBMClassifier(

@@ -1,6 +1,7 @@
 """Plots of crawls: what they found, which arms the bandit followed, and what models relied on."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,8 @@ def progress(runs: dict[str, Runs]) -> Iterator[Figure]:
         count = np.mean([np.cumsum(hits(*run))[queries - 1] for run in seeds], axis=0)
         values = {"x": queries, "found": found, "precision": count / queries}
         frames.append(pd.DataFrame({"label": label, **values}))
-    points, limits = pd.concat(frames, ignore_index=True), {"xlim": (0, None), "ylim": (0, None)}
+    points = pd.concat(frames, ignore_index=True)
+    limits: dict[str, Any] = {"xlim": (0, None), "ylim": (0, None)}
     found, precision = points.assign(y=points["found"]), points.assign(y=points["precision"])
     yield lines(found, "Targets found", "Queries", "Share of the targets found", **limits)
     yield lines(precision, "Precision", "Queries", "Targets per query so far", **limits)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fad_bench.core.arrays import Floats, Ints
+from fad_bench.core.arrays import Array, Ints
 from fad_bench.core.methods import register
 from fad_bench.core.observed import Observed
 from fad_bench.core.spec import Count, Share
@@ -41,13 +41,13 @@ class Scout(Crawler):
         if not self.models_:
             chances += observed.target_neighbours()[border]
         misses = np.count_nonzero(observed.labels[observed.queried[-k:]] != FAKE)
-        if n_hubs := self.rng_.binomial(misses, self.scouting):
+        if n_hubs := int(self.rng_.binomial(misses, self.scouting)):
             hubs = self.best(border, _mass(observed)[border], n_hubs)
             chances[np.searchsorted(border, hubs)] = np.inf
         return self.best(border, chances, k)
 
 
-def _mass(observed: Observed) -> Floats:
+def _mass(observed: Observed) -> Array:
     """A border node is only ever at the `target` end of an edge."""
     weights = observed.degrees()[observed.source] ** -2.0
     return np.bincount(observed.target, weights, observed.n_nodes)

@@ -34,7 +34,7 @@ class Protocol:
         parsed = Spec.parse(spec)
         if parsed.name != NAME:
             raise unknown("discovery split", parsed.name, [NAME])
-        return cls(**resolve(parsed, parameters(cls)))
+        return cls(**resolve(parsed, parameters(Protocol)))
 
     def sized(self, n_nodes: int) -> "Protocol":
         """With the paper's sizes where none is given, scaled down below 4,000 nodes."""
