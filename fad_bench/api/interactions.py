@@ -9,7 +9,7 @@ from fad_bench.core.methods import create
 from fad_bench.core.outputs import checked
 from fad_bench.core.stream import StreamDetector, StreamTask
 from fad_bench.core.task import Backend, Device, backend_for
-from fad_bench.datasets.contacts import events_of
+from fad_bench.datasets.contacts import events_of, relation_labels
 from fad_bench.tracks.interactions.log import read_log
 from fad_bench.tracks.interactions.split import create_split
 
@@ -65,5 +65,5 @@ def _as_table(dataset: Dataset) -> pd.DataFrame:
     table = pd.DataFrame({"source": ids[events["source"]], "target": ids[events["target"]]})
     table["time"] = events["times"]
     if "relations" in events:
-        table["relation"] = np.array(dataset.graph.relation_names)[events["relations"]]
+        table["relation"] = relation_labels(dataset, events["relations"])
     return table

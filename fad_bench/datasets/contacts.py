@@ -24,6 +24,13 @@ def events_of(dataset: Dataset) -> dict[str, Array]:
     return events
 
 
+def relation_labels(dataset: Dataset, relations: Array) -> Array:
+    """The names of relations from a log, which holds either names or codes into the graph's."""
+    names = dataset.graph.relation_names
+    is_coded = relations.dtype.kind in "iu" and relations.max(initial=0) < len(names)
+    return np.array(names)[relations] if is_coded else relations.astype(str)
+
+
 def with_contacts(dataset: Dataset, contacts: Contacts) -> Dataset:
     """With `first`, the log keeps each pair's earliest row, whatever its direction or relation."""
     if contacts == "all":

@@ -6,6 +6,7 @@ import pandas as pd
 from fad_bench.core.dataset import Dataset, register_dataset
 from fad_bench.core.graph import Graph
 from fad_bench.datasets.download import GITHUB, SNAP, RawFile
+from fad_bench.datasets.named.snap import UNLABELLED
 
 UCI = RawFile(
     "uci-messages/CollegeMsg.txt.gz",
@@ -37,20 +38,20 @@ def _log(file: RawFile, separator: str) -> Dataset:
 
 
 @register_dataset(
-    "uci-messages", citation="Opsahl and Panzarasa, Social Networks 2009", role="unlabelled"
+    "uci-messages", citation="Opsahl and Panzarasa, Social Networks 2009", **UNLABELLED
 )
 def uci_messages() -> Dataset:
     """59,835 private messages among 1,899 students in an online community."""
     return _log(UCI, r"\s+")
 
 
-@register_dataset("digg-reply", citation="De Choudhury et al., 2009", role="unlabelled")
+@register_dataset("digg-reply", citation="De Choudhury et al., 2009", **UNLABELLED)
 def digg_reply() -> Dataset:
     """87,627 replies among 30,398 users of the news site Digg."""
     return _log(DIGG, r"\s+")
 
 
-@register_dataset("email-dnc", citation="Rossi and Ahmed, AAAI 2015", role="unlabelled")
+@register_dataset("email-dnc", citation="Rossi and Ahmed, AAAI 2015", **UNLABELLED)
 def email_dnc() -> Dataset:
     """39,264 emails among 1,891 addresses of the Democratic National Committee's leaked mail."""
     return _log(DNC, ",")

@@ -18,6 +18,7 @@ from fad_bench.core.spec import Count
 from fad_bench.core.task import Device
 from fad_bench.datasets.contacts import as_views, co_activity, when_both_active
 from fad_bench.datasets.layout import reading
+from fad_bench.datasets.named.snap import UNLABELLED
 from fad_bench.datasets.release import Release
 from fad_bench.features.text import DEFAULT_MODEL, MAX_CHARACTERS, embed_texts, text_names
 
@@ -28,7 +29,7 @@ REVIEWS_PER_TEXT = 3
 Cap = Annotated[int, Field(ge=1, le=100)]
 
 
-@register_dataset("digg-2009", role="unlabelled", citation="Hogg and Lerman, EPJ Data Science 2012")
+@register_dataset("digg-2009", citation="Hogg and Lerman, EPJ Data Science 2012", **UNLABELLED)
 def digg_2009(*, users: Count = 10_000, co_active: Cap = 3) -> Dataset:
     """Follows and votes on the same story among the most active users of Digg in 2009."""
     votes = _integers(DIGG.fetch("digg_votes*.csv"), ["time", "account", "item"])
@@ -41,7 +42,7 @@ def digg_2009(*, users: Count = 10_000, co_active: Cap = 3) -> Dataset:
 
 
 @register_dataset(
-    "yelp-open", role="unlabelled", citation="Yelp Open Dataset", licence="Yelp's dataset terms"
+    "yelp-open", citation="Yelp Open Dataset", **UNLABELLED | {"licence": "Yelp's dataset terms"}
 )
 def yelp_open(
     *,

@@ -8,7 +8,7 @@ from fad_bench.core.arrays import Ints
 from fad_bench.core.dataset import Dataset
 from fad_bench.core.errors import InputError
 from fad_bench.core.stream import Stream
-from fad_bench.datasets.contacts import events_of
+from fad_bench.datasets.contacts import events_of, relation_labels
 from fad_bench.tracks.interactions.split import TimeSplit
 
 
@@ -31,7 +31,7 @@ def read_log(dataset: Dataset, split: TimeSplit) -> Log:
         raise InputError(f"{dataset.info.name} has no dated interaction between two accounts.")
     accounts, ends = np.unique([source[rows], target[rows]], return_inverse=True)
     codes, relations = np.unique(relations[rows], return_inverse=True)
-    names = graph.relation_names if "relations" in events else ("interaction",)
+    names = relation_labels(dataset, codes).tolist() if "relations" in events else ["interaction"]
     stream = Stream(
         source=ends[0],
         target=ends[1],
@@ -40,7 +40,7 @@ def read_log(dataset: Dataset, split: TimeSplit) -> Log:
         snapshots=split.cut(times[rows]),
         n_nodes=len(accounts),
         directed=graph.directed,
-        relation_names=tuple(names[code] if names else str(code) for code in codes),
+        relation_names=tuple(names),
         features=None if graph.features is None else graph.features[accounts],
         feature_names=graph.feature_names,
     )
