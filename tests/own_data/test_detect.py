@@ -1,0 +1,179 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fad_bench import InputError, Task, create, load_dataset
+from fad_bench.api.detect import detect
+from fad_bench.datasets.own.sources import read_dataset
+from tests.support import ROOT, fad_bench
+
+EXAMPLE = ROOT / "datasets" / "example"
+EDGES, LABELS, FEATURES = (EXAMPLE / f"{name}.csv" for name in ("edges", "labels", "features"))
+
+
+def table(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def said(result):
+    return "\n".join(result.attrs["notes"])
+
+
+def ids_labelled(label):
+    return table(LABELS).query("label == @label")["id"].tolist()
+
+
+def test_three_files_to_a_ranked_list(tmp_path):
+    out = tmp_path / "suspects.csv"
+    output = fad_bench("detect", EDGES, "--labels", LABELS, "--features", FEATURES, "-o", out)
+    assert "cross-validation" in output and "won with AUC" in output
+    ranked = table(out)
+    assert list(ranked) == ["id", "score", "rank", "known_label"]
+    assert sorted(ranked["id"]) == table(FEATURES)["id"].tolist()
+    assert ranked["score"].astype(float).is_monotonic_decreasing
+    assert ranked["rank"].astype(int).tolist() == list(range(1, 401))
+    assert set(ranked.query("known_label == '1'")["id"]) == set(ids_labelled("fake"))
+
+
+def test_scores_are_the_methods_own():
+    dataset = read_dataset(EDGES, LABELS)
+    method = create("sybilscar").fit(Task(graph=dataset.graph, train=dataset.known()))
+    ranked = detect(EDGES, LABELS, method="sybilscar").set_index("id")
+    assert np.array_equal(ranked["score"][dataset.graph.ids], method.score(dataset.graph))
+
+
+def test_the_order_of_rows_and_columns_changes_nothing():
+    shuffled = [table(path).sample(frac=1).iloc[:, ::-1] for path in (EDGES, LABELS, FEATURES)]
+    options = {"method": "lightgbm:trees=20", "directed": True}
+    assert detect(*shuffled, **options).equals(detect(EDGES, LABELS, FEATURES, **options))
+
+
+def test_one_class_of_labels_is_enough():
+    scenario = load_dataset("sybil:real=ba,real_nodes=500,fake=er,fake_nodes=200,attack_edges=50")
+    known = scenario.known()
+    for labels in (known.fake_nodes[:20].tolist(), dict.fromkeys(known.real_nodes[:20], "real")):
+        queue = detect(scenario.graph, labels, top=100)
+        assert "blend" in said(queue)
+        assert scenario.labels[queue["id"].astype(int)].mean() > 0.9
+
+
+def test_bans_from_a_biased_rule_do_not_mislead(data):
+    """Only the busiest fakes are known. A learner copies that rule, and misses the others."""
+    weibo = load_dataset("weibo")
+    fakes, ids = weibo.known().fake_nodes, weibo.graph.node_ids().astype(str)
+    busiest = fakes[
+        np.argsort(-weibo.graph.degrees()[fakes], kind="stable")[: len(fakes) * 3 // 10]
+    ]
+    queue = detect(weibo.graph, ids[busiest].tolist(), top=100)
+    assert weibo.labels[ids.get_indexer(queue["id"])].mean() >= 0.8
+
+
+def test_without_labels_the_methods_that_need_none_are_named():
+    with pytest.raises(InputError, match=r"needs none with -m: .*degree"):
+        detect(EDGES)
+    assert detect(EDGES, method="degree")["known_label"].isna().all()
+    with pytest.raises(InputError, match="labelled real"):
+        detect(EDGES, ids_labelled("fake"), method="sybilrank")
+
+
+def test_a_reviewed_queue_gives_the_next_labels(tmp_path):
+    path, options = tmp_path / "queue.csv", {"method": "sybilscar", "top": 10}
+    first = detect(EDGES, LABELS, out=path, **options)
+    assert len(first) == 10 and not set(first["id"]) & set(table(LABELS)["id"])
+    rest = detect(EDGES, LABELS, exclude=first["id"][:3], **options)
+    assert rest["id"][:7].tolist() == first["id"][3:].tolist()
+    table(path).assign(verdict=["fake", "Real", "unsure", *[""] * 7]).to_csv(path, index=False)
+    second = detect(EDGES, [LABELS, path], method="sybilscar").set_index("id")["known_label"]
+    assert second[first["id"][:3]].fillna(-1).tolist() == [1, 0, -1]
+    with pytest.raises(InputError, match="verdicts"):
+        detect(EDGES, LABELS, out=path, **options)
+
+
+def test_an_id_like_a_formula_stays_text_and_comes_back(tmp_path):
+    edges, out = [("=1+1", "@me"), ("@me", "-5"), ("-5", "a,b")], tmp_path / "out.csv"
+    detect(edges, ["=1+1"], method="sybilscar", out=out)
+    assert table(out)["id"].tolist() == ["'=1+1", "'@me", "-5", "a,b"]
+    assert detect(edges, out, method="sybilscar")["id"][0] == "=1+1"
+
+
+def test_nothing_is_overwritten(tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "data")
+    (tmp_path / "link.csv").hardlink_to(folder / "labels.csv")
+    for out in (folder / "edges.csv", tmp_path / "link.csv"):
+        with pytest.raises(InputError, match="an input"):
+            detect(f"{folder}:directed=false", out=out)
+    (old := tmp_path / "old.csv").write_text("yesterday")
+    with pytest.raises(InputError):
+        detect(EDGES, ["nobody"], out=old)
+    assert old.read_text() == "yesterday" and table(folder / "edges.csv").equals(table(EDGES))
+
+
+def test_a_leak_is_named_and_can_be_dropped():
+    features = table(FEATURES).assign(closed=lambda rows: rows["id"].isin(ids_labelled("fake")))
+    for labels in (LABELS, ids_labelled("fake")):
+        assert "--drop closed" in said(detect(EDGES, labels, features, method="degree"))
+    dropped = detect(EDGES, LABELS, features, method="logreg", drop=["closed"])
+    assert dropped.equals(detect(EDGES, LABELS, FEATURES, method="logreg"))
+
+
+def test_a_prior_file_gives_the_authors_scores(data):
+    folder = data / "golden-classical"
+    method = "sybilscar:rule=accumulating,steps=2,tol=0,weighted=true"
+    files = folder / "graph_weighted.txt", folder / "train.txt"
+    ranked = detect(*files, prior=folder / "prior.txt", method=method)
+    real = np.loadtxt(folder / "expected" / "sybilscar_weighted.txt")[:, 1]
+    np.testing.assert_allclose(0.5 - ranked["score"], real[ranked["id"].astype(int)], atol=1e-8)
+
+
+def test_interactions_are_ranked():
+    ranked = detect(EDGES, track="interactions", method="degree-product", top=5)
+    assert len(ranked) == 5 and set(ranked["source"]) <= set(table(EDGES)["source"])
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        *("logreg", "naive-bayes", "svm", "knn", "rf-graph:trees=5", "lightgbm-graph:trees=10"),
+        *("sage:epochs=3", "gat:epochs=3"),
+    ],
+)
+def test_a_saved_model_gives_the_same_scores(method, tmp_path):
+    path = tmp_path / "model"
+    fitted = detect(EDGES, LABELS, FEATURES, directed=True, method=method, save_model=path)
+    loaded = detect(EDGES, None, table(FEATURES).iloc[:, ::-1].assign(extra=1), model=path)
+    assert loaded[["id", "score"]].equals(fitted[["id", "score"]])
+
+
+def test_a_saved_model_meets_a_new_graph(tmp_path):
+    path, features = tmp_path / "model", table(FEATURES)
+    fitted = detect(EDGES, LABELS, FEATURES, method="logreg:inputs=account", save_model=path)
+    few = features.query("app == 'web'")[:2]
+    scores = detect([tuple(few["id"])], None, few, model=path).set_index("id")["score"]
+    np.testing.assert_allclose(scores, fitted.set_index("id")["score"][scores.index], rtol=1e-5)
+    with pytest.raises(InputError, match="needs the features app"):
+        detect(EDGES, None, features.drop(columns="app"), model=path)
+    with pytest.raises(InputError, match="cannot be saved"):
+        detect(EDGES, LABELS, method="sybilscar", save_model=tmp_path / "other")
+
+
+def test_a_model_file_can_name_only_model_classes(tmp_path):
+    path = tmp_path / "model.npz"
+    detect(EDGES, LABELS, method="logreg", save_model=path)
+    arrays = dict(np.load(path))
+    described = json.loads(arrays["description"].tobytes())
+    changes = {
+        "not a known kind": {"state": ["instance", "pathlib", "Path", ["tuple", []], None]},
+        "has format 2": {"format": 2},
+    }
+    for message, change in changes.items():
+        text = np.frombuffer(json.dumps(described | change).encode(), np.uint8)
+        np.savez(path, **arrays | {"description": text})
+        with pytest.raises(InputError, match=message):
+            detect(EDGES, model=path)
+    np.savez(path, description=np.array([{}], dtype=object))
+    for other in (path, FEATURES):
+        with pytest.raises(InputError, match="not a model"):
+            detect(EDGES, model=other)
