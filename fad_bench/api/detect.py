@@ -13,7 +13,7 @@ from fad_bench.api.data import read_own
 from fad_bench.api.detection import saved_model
 from fad_bench.api.detection.choice import choose_and_score
 from fad_bench.api.detection.ranked_list import check_list_path, check_outputs, ranked_list
-from fad_bench.api.detection.scoring import detector, has_few_reals, is_candidate, presumed_real
+from fad_bench.api.detection.scoring import detector, presumed_real
 from fad_bench.core.arrays import Array
 from fad_bench.core.cells import write_large_csv
 from fad_bench.core.errors import InputError, unknown
@@ -188,7 +188,8 @@ def _columns_sorted(graph: Graph) -> Graph:
 
 def _listed(task: Task, top: int | None, exclude: Any, options: Options, say: Say) -> Array:
     """Which accounts go on the list."""
-    listed = np.ones(task.graph.n_nodes, dtype=bool) if top is None else is_candidate(task)
+    listed = np.full(task.graph.n_nodes, top is None)
+    listed[task.candidates()] = True
     if others := top and len(listed) - len(task.train) - np.count_nonzero(listed):
         say(f"The queue omits {others:,} nodes of types that have no label.")
     if exclude is None:
@@ -204,7 +205,7 @@ def _check_labels(task: Task, say: Say) -> None:
     n_real, n_fake = task.train.counts()
     if len(task.train):
         say(f"Known labels: {n_fake:,} fake, {n_real:,} real.")
-    if has_few_reals(task.train):
+    if task.train.has_few_reals():
         task = replace(task, train=task.train + Labels.of(real=presumed_real(task)[0]))
     for warning in giveaways(task.graph, task.train):
         say(warning)

@@ -42,6 +42,9 @@ def run(
         str | None,
         Option(help="The AUC of a breaking point, or a % of the clean one.", show_default="0.9"),
     ] = None,
+    tune: Annotated[
+        int | None, Option(metavar="TRIALS", help="Also run each method tuned on validation.")
+    ] = None,
     plugins: Annotated[Texts, Option("--plugin", help="A Python file of methods.")] = None,
     jobs: Annotated[
         int | None, Option(help="Worker processes.", show_default="one per core")

@@ -45,7 +45,7 @@ def without_newcomers(dataset: Dataset, from_edges: Array) -> Dataset:
     stays[np.r_[events["source"], events["target"], dataset.known().nodes]] = True
     for name, table in graph.tables.items():
         stays[table[list(SCHEMAS[name].accounts)].to_numpy()] = True
-    number = np.cumsum(stays) - 1
+    number = np.cumsum(stays, dtype=np.int32) - 1
     per_node = {
         name: values[stays]
         for name in ("labels", "label_times", "sensitive")

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,8 +68,10 @@ def test_bans_from_a_biased_rule_do_not_mislead(data):
     busiest = fakes[
         np.argsort(-weibo.graph.degrees()[fakes], kind="stable")[: len(fakes) * 3 // 10]
     ]
-    queue = detect(weibo.graph, ids[busiest].tolist(), top=100)
-    assert weibo.labels[ids.get_indexer(queue["id"])].mean() >= 0.8
+    untyped = replace(weibo.graph, node_types=None, node_type_names=())
+    ranked = detect(untyped, ids[busiest].tolist()).query("known_label.isna()")
+    truth = weibo.labels[ids.get_indexer(ranked["id"])]
+    assert truth[truth >= 0][:100].mean() >= 0.85
 
 
 def test_without_labels_the_methods_that_need_none_are_named():

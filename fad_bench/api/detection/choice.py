@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from fad_bench.api.detection.blend import blend_of
 from fad_bench.api.detection.comparison import best_of
-from fad_bench.api.detection.scoring import Scored, detector, has_few_reals, presumes_real, score
+from fad_bench.api.detection.scoring import Scored, detector, presumes_real, score
 from fad_bench.core.detector import Detector
 from fad_bench.core.errors import InputError
 from fad_bench.core.methods import METHODS, load_entry_points
@@ -12,7 +12,7 @@ from fad_bench.core.task import Task
 
 LEARNERS = ("logreg", "lightgbm-graph")
 FOR_BOTH_CLASSES = ("sybilscar", "sybilscar:variant=d", "sybilwalk", "sybilrank", *LEARNERS)
-FOR_BANS = ("sybilscar:variant=d", "lightgbm-graph")  # variant c would follow the degrees
+FOR_BANS = ("sybilscar:variant=d", "lightgbm-graph:trees=100")  # variant c follows degree
 FOR_REAL_SEEDS = ("sybilrank", "sybilscar:variant=d")
 
 
@@ -21,7 +21,7 @@ def choose_and_score(
 ) -> Scored:
     """Use the one method given. Of several or none, take the best, or blend if none can be."""
     n_real, n_fake = task.train.counts()
-    can_compare = min(n_real, n_fake) >= 2 and not has_few_reals(task.train)
+    can_compare = min(n_real, n_fake) >= 2 and not task.train.has_few_reals()
     if to_save and not specs:
         specs = LEARNERS if can_compare else LEARNERS[-1:]
     if len(specs) == 1:

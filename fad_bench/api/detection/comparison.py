@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fad_bench.api.detection.scoring import Scored, folds, score
+from fad_bench.api.detection.scoring import Scored, score
 from fad_bench.core.errors import UnmetNeedError
 from fad_bench.core.ranking import Ranking
 from fad_bench.core.task import Task
@@ -35,7 +35,7 @@ def best_of(specs: Sequence[str], task: Task, say: Callable[[str], None]) -> Sco
 
 
 def _cross_validated(spec: str, task: Task, count: int) -> tuple[float, float]:
-    fold, figures = folds(task.train, count, task.rng("folds")), []
+    fold, figures = task.train.folds(count, task.rng("folds")), []
     for number in range(count):
         held = task.train[fold == number]
         scores = score(spec, replace(task, train=task.train[fold != number]), presume=False).scores

@@ -32,14 +32,8 @@ def detector(spec: str) -> Detector:
     return method
 
 
-def has_few_reals(labels: Labels) -> bool:
-    """Whether the labels are bans, with too few real accounts to stand for all of those."""
-    n_real, n_fake = labels.counts()
-    return n_fake > 0 and n_real < min(max(n_fake / 4, 2), 100)
-
-
 def presumes_real(method: Detector, labels: Labels) -> bool:
-    return method.info.inductive and set(method.needs()) >= BOTH_SEEDS and has_few_reals(labels)
+    return method.info.inductive and set(method.needs()) >= BOTH_SEEDS and labels.has_few_reals()
 
 
 def score(spec: str, task: Task, *, presume: bool = True) -> Scored:
@@ -66,7 +60,7 @@ def presumed_real(task: Task) -> list[Ints]:
     Old rules catch the busiest fakes first. Against a plain sample, a learner finds only that.
     """
     band = np.frexp(task.graph.undirected().degrees())[1]  # 0, 1, 2 to 3, 4 to 7, ...
-    bans, others = task.train.fake_nodes, np.flatnonzero(is_candidate(task))
+    bans, others = task.train.fake_nodes, task.candidates()
     counts = [np.bincount(band[nodes], minlength=band.max() + 1) for nodes in (bans, others)]
     odds = ratio(*counts)[band[others]] + 1e-9
     size = min(2 * max(_PRESUMED_PER_BAN * len(bans), _FEWEST_PRESUMED), len(others))
@@ -75,28 +69,10 @@ def presumed_real(task: Task) -> list[Ints]:
     return np.array_split(rng.permutation(drawn), 2)
 
 
-def is_candidate(task: Task) -> Array:
-    """The unlabelled nodes, without those of a type that is never labelled, such as items."""
-    types, known = task.graph.node_types, task.train.nodes
-    if types is None or not len(known):
-        candidates = np.ones(task.graph.n_nodes, dtype=bool)
-    else:
-        candidates = np.isin(types, np.unique(types[known]))
-    candidates[known] = False
-    return candidates
-
-
-def folds(labels: Labels, count: int, rng: np.random.Generator) -> Ints:
-    """A fold for each label, with every class spread evenly."""
-    fold = np.empty(len(labels), dtype=int)
-    fold[np.lexsort((rng.random(len(labels)), labels.classes))] = np.arange(len(labels)) % count
-    return fold
-
-
 def _fitted(spec: str, task: Task) -> Scored:
     method = detector(spec)
     if method.neural and task.train.counts().min() >= 2 * _VALIDATION_FOLDS:  # to stop on
-        validates = folds(task.train, _VALIDATION_FOLDS, task.rng("validation")) == 0
+        validates = task.train.folds(_VALIDATION_FOLDS, task.rng("validation")) == 0
         task = replace(task, train=task.train[~validates], val=task.train[validates])
     method.check(task)
     method.fit(task)

@@ -157,7 +157,8 @@ def _from_workbook(path: Path, expected: Expected, options: Options) -> Sheet:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-            tabs = [tab for tab in map(book.get_sheet_by_name, book.sheet_names) if tab.height]
+            tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
+            tabs = [tab for tab in tabs if tab.height]
     except CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
     named = [tab for tab in tabs if plain(tab.name) == expected.kind]

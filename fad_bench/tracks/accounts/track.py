@@ -19,7 +19,7 @@ from fad_bench.core.source import source_digest
 from fad_bench.core.task import FAKE, Task
 from fad_bench.tracks.accounts.anonymise import anonymous, shuffled_task
 from fad_bench.tracks.accounts.giveaways import giveaways
-from fad_bench.tracks.accounts.metrics import METRICS, binary_metrics, multiclass_metrics
+from fad_bench.tracks.accounts.metrics import METRICS, binary_metrics, multiclass_metrics, ranking_metrics
 from fad_bench.tracks.accounts.splits import create_split
 from fad_bench.tracks.base import Case, Setting, Track
 
@@ -103,6 +103,16 @@ class Accounts(Track):
                 scored = stage.adaptive.perturb(task, stage.targets, method)
         scores = fitted if scored is None else _scores(method, scored, task.n_classes)
         return {"scores": scores, "val_scores": fitted[task.val.nodes]}
+
+    def validate(self, method: Detector, case: Case) -> float:
+        task = case.task
+        if not len(task.val):
+            return np.nan
+        scores = _scores(method.fit(task), task.graph, task.n_classes)[task.val.nodes]
+        if scores.ndim == 2:
+            return multiclass_metrics(scores, task.val.classes)["accuracy"]
+        metrics = ranking_metrics(scores, task.val.classes)
+        return metrics.get(case.info["metric"], metrics["auc"])
 
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         scores = outputs["scores"][truth["test"]]
