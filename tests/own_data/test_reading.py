@@ -238,6 +238,12 @@ def test_features_join_by_id_and_take_every_kind_of_value(read):
     assert read(features=text, drop="country,bio,age").graph.feature_names == ("paid", "joined")
 
 
+def test_one_table_may_hold_labels_and_features(read):
+    text = "id,outcome,age,split\n007,bot,1,train\n7,human,2,test\n"
+    dataset = read(labels=text, features=text)
+    assert labels_of(dataset) == {"007": 1, "7": 0} and dataset.graph.feature_names == ("age",)
+
+
 def test_free_text_is_embedded(read, monkeypatch):
     def lengths(texts, model):
         return np.array([[len(text), 1] for text in texts], dtype=np.float32)

@@ -43,7 +43,8 @@ def save(scored: Scored, task: Task, text_model: str | None, path: Path) -> None
     writer, graph = Writer(), task.graph
     try:
         state = writer.encode(scored.method)
-    except InputError as error:
+        Reader(writer.arrays, task).decode(state).score(graph)  # fail now, not when it is needed
+    except _DAMAGE as error:
         raise InputError(f"{scored.name} cannot be saved: {error}.") from error
     description = {
         "format": FORMAT,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fad_bench.core.arrays import Array, Floats, Ints, ratio
+from fad_bench.core.arrays import Floats, Ints, ratio
 from fad_bench.core.detector import Detector
 from fad_bench.core.errors import InputError
 from fad_bench.core.methods import create

@@ -15,6 +15,7 @@ import numpy as np
 from fad_bench.core.arrays import Array
 from fad_bench.core.detector import Method
 from fad_bench.core.errors import InputError
+from fad_bench.core.graph import Graph
 from fad_bench.core.methods import lookup
 from fad_bench.core.plugins import MODULE_PREFIX
 from fad_bench.core.task import BaseTask
@@ -23,7 +24,8 @@ _SEQUENCES = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _MAPPINGS = {"dict": dict, "OrderedDict": OrderedDict}
 _ACTIVATIONS = ("relu", "elu", "gelu", "leaky_relu", "selu", "silu", "tanh", "sigmoid")
 _PLUGIN = "plug-in"
-# A class is trusted if it is in one of these packages, and has one of these bases.
+_OWN = ("fad_bench.methods.", "fad_bench.nn.")
+# Any other class is trusted if it is in one of these packages, and has one of these bases.
 _PACKAGES = ("fad_bench.", "sklearn.", "lightgbm.", "torch.nn.modules.", _PLUGIN)
 _TREE = "sklearn.tree._tree.Tree"
 _BASES = {
@@ -53,6 +55,12 @@ class Writer:
             return [kind, list(map(self.encode, value))]
         if type(value) in (*_MAPPINGS.values(), defaultdict):
             return [kind if kind in _MAPPINGS else "dict", list(map(self.encode, value.items()))]
+        if isinstance(value, Graph):  # kept only to save work, and the user's data
+            return None
+        if type(value) is BaseTask:
+            return ["setting", value.seed]
+        if isinstance(value, slice):
+            return ["slice", *map(self.encode, (value.start, value.stop, value.step))]
         if isinstance(value, Method):
             return ["method", value.info.name, self.encode(vars(value))]
         if "torch" in sys.modules and (encoded := self._torch(value)):
@@ -102,6 +110,10 @@ class Reader:
                 return self.arrays[key][()]
             case [kind, items] if kind in _SEQUENCES or kind in _MAPPINGS:
                 return (_SEQUENCES | _MAPPINGS)[kind](map(self.decode, items))
+            case ["setting", seed]:
+                return BaseTask(seed=seed, backend=self.task.backend, device=self.task.device)
+            case ["slice", *bounds]:
+                return slice(*map(self.decode, bounds))
             case ["method", name, state]:
                 method = object.__new__(lookup(name))
                 vars(method).update(self.decode(state))
@@ -153,6 +165,6 @@ def _trusted(module: str, name: str) -> Any:
     for home in reversed(homes):
         cls = vars(home).get(name)
         is_own = isinstance(cls, type) and cls.__module__ == home.__name__
-        if is_own and _BASES.intersection(map(_path, cls.__mro__)):
+        if is_own and (module.startswith(_OWN) or _BASES.intersection(map(_path, cls.__mro__))):
             return cls
     return None

@@ -1,6 +1,5 @@
 """Tables with a row per account: features, node types, a sensitive attribute, priors."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow as pa
 
 from fad_bench.core.arrays import Array, Ints
 from fad_bench.core.errors import InputError
-from fad_bench.datasets.own import names
+from fad_bench.datasets.own import coding, names
 from fad_bench.datasets.own.columns import Column
 from fad_bench.datasets.own.encoding import encode
 from fad_bench.datasets.own.header import Expected
@@ -84,7 +83,7 @@ class AccountTable:
         for place, column in self.columns.items():
             if place in dropped:
                 continue
-            if (name := names.plain(column.name)) in answers or re.fullmatch(r"split\d*", name):
+            if names.plain(column.name) in answers or _holds_answers(column):
                 notes.append(
                     f"{column.table}: left out the column {column.name!r}, which gives away labels."
                 )
@@ -110,6 +109,15 @@ class AccountTable:
     def _in_node_order(self, column: Column) -> Column:
         rows = pa.array(self.rows, mask=self.rows < 0)
         return Column(column.table, column.name, column.values.take(rows))
+
+
+def _holds_answers(column: Column) -> bool:
+    """Whether a column is a split, or says fake and real in words, as a table of labels does."""
+    if names.is_split(column.name):
+        return True
+    if not column.is_text or column.number_share():
+        return False
+    return {*coding.distinct_values(column)[1]} <= {*coding.NAMED} and not column.is_blank()
 
 
 def _indexed(source: Any) -> Any:

@@ -68,14 +68,17 @@ class Column:
         return pc.if_else(pc.is_in(words, pa.array(MISSING, words.type)), None, words)
 
     def is_blank(self) -> bool:
-        return not pc.count(self.words() if self.is_text else self.values).as_py()
+        if not self.is_text:
+            return self.values.null_count == len(self)
+        top = replace(self, values=self.values[:100])
+        return not any(pc.count(part.words()).as_py() for part in (top, self))
 
     def number_share(self) -> float:
         """The share of the filled cells that are numbers."""
         if not self.is_text:
             return float(_is_numeric(self.values.type))
         if self._plain_numbers() is not None:
-            return 1.0
+            return float(not self.is_blank())
         pattern = "|".join(SPELLINGS.values())
         return pc.mean(pc.match_substring_regex(self.words(), pattern)).as_py() or 0.0
 
@@ -112,7 +115,8 @@ class Column:
         if self.decimal == "comma" or not self.is_text:
             return None
         try:
-            return self.values.cast(pa.float64()).to_numpy()
+            filled = pc.if_else(pc.equal(self.values, ""), None, self.values)
+            return filled.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             return None
 

@@ -92,7 +92,9 @@ def _from_numbers(column: Column, notes: list[str]) -> Floats:
         notes.append(f"{where}: read {low:g} and the like as a spreadsheet's count of days.")
         return np.round((numbers - _SERIAL_EPOCH) * DAY, 3)
     if 19_700_101 <= low <= high < 21_000_000:
-        days = pd.to_datetime(column.words().to_pandas().str.removesuffix(".0"), format="%Y%m%d", errors="coerce")
+        days = pd.to_datetime(
+            column.words().to_pandas().str.removesuffix(".0"), format="%Y%m%d", errors="coerce"
+        )
         if days.count() == np.count_nonzero(~np.isnan(numbers)):
             return _from_stamps(pa.chunked_array([pa.array(days)]))
     thousands = sum(high >= limit for limit in (1e11, 1e14, 1e17))

@@ -1,6 +1,5 @@
 """Tables of labels, lists of bans, and the two-line seed files of SybilSCAR's authors."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -35,9 +34,7 @@ def read_labels(source: Any, options: Options, notes: list[str]) -> pd.DataFrame
     if not len(columns[0]):
         raise InputError(f"{sheet.name} holds no labels.")
     timed = sheet.require((*names.LABEL_TIME, *names.TIME), options.label_time, "label_time")
-    splits = [
-        p for p, name in enumerate(sheet.names) if re.fullmatch(r"split\d*", names.plain(name))
-    ]
+    splits = [p for p, name in enumerate(sheet.names) if names.is_split(name)]
     labelled = _label_places(sheet, options)
     id_place = _id_place(sheet, options, taken=[timed, *splits, *labelled])
     taken = [id_place, timed, *splits]
@@ -60,6 +57,8 @@ def read_labels(source: Any, options: Options, notes: list[str]) -> pd.DataFrame
         raise columns[id_place].error(nameless, "is empty, but the row has a label.")
     if timed is not None and not columns[timed].is_blank():
         table["time"] = seconds(columns[timed], options.dates, notes)
+        if names.plain(sheet.names[timed]) not in ("time", *names.LABEL_TIME):
+            notes.append(f"{sheet.name}: read {sheet.title(timed)} as the time of each label.")
     for number, place in enumerate(splits):
         table[f"split{number}"] = _parts(columns[place])
     return table[table["id"] != ""].assign(table=sheet.name)

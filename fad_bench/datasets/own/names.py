@@ -7,6 +7,10 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def is_split(name: str) -> bool:
+    return re.fullmatch(r"split\d*", plain(name)) is not None
+
+
 def _ends(words: str) -> tuple[str, ...]:
     endings = ("", "id", "node", "nodeid", "user", "userid", "account", "accountid")
     return tuple(word + ending for word in words.split() for ending in endings)
@@ -28,7 +32,6 @@ LABEL = (
     *("banned", "isspam", "isfraud", "knownlabel"),
 )
 LABEL_TIME = ("labeltime", "labelledat", "labeledat", "bannedat", "bandate", "reviewedat")
-SPLIT = ("split",)
 NODE_TYPE = ("nodetype", "ntype")
 SENSITIVE = ("sensitive",)
 

@@ -19,7 +19,12 @@ from fad_bench.core.source import source_digest
 from fad_bench.core.task import FAKE, Task
 from fad_bench.tracks.accounts.anonymise import anonymous, shuffled_task
 from fad_bench.tracks.accounts.giveaways import giveaways
-from fad_bench.tracks.accounts.metrics import METRICS, binary_metrics, multiclass_metrics, ranking_metrics
+from fad_bench.tracks.accounts.metrics import (
+    METRICS,
+    binary_metrics,
+    multiclass_metrics,
+    ranking_metrics,
+)
 from fad_bench.tracks.accounts.splits import create_split
 from fad_bench.tracks.base import Case, Setting, Track
 
