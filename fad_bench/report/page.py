@@ -10,19 +10,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fad_bench.report.blocks import Section
 
 
-def to_html(
-    title: str, description: str, sections: Sequence[Section], families: Mapping[str, str]
-) -> str:
-    """`families` gives each method's family, for the filter."""
-    templates = Environment(
+def templates() -> Environment:
+    environment = Environment(
         loader=PackageLoader("fad_bench.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"by_kind": _by_kind, "image": _image}
-    page = templates.get_template("page.html")
+    environment.filters |= {"by_kind": _by_kind, "image": _image}
+    return environment
+
+
+def to_html(
+    title: str, description: str, sections: Sequence[Section], families: Mapping[str, str]
+) -> str:
+    """`families` gives each method's family, for the filter."""
+    page = templates().get_template("page.html")
     return page.render(title=title, description=description, sections=sections, families=families)
 
 

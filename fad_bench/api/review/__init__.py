@@ -1,0 +1,1 @@
+"""What `detect` gives reviewers: reasons, rings, expected precision, and the page of them."""
