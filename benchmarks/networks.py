@@ -4,10 +4,10 @@ Both sides build their graph, then run the same epochs, each with a validation p
 """
 
 import numpy as np
-import torch
 from torch import nn
 from torch.nn import functional
 
+from benchmarks.peers import fit_peer
 from benchmarks.timing import best_times, header, row, skewed_graph
 from fad_bench import Labels, Task, create, load_dataset
 from fad_bench.core.exchange import import_dgl
@@ -38,17 +38,7 @@ def train_with_dgl(name, task):
     x = graph.ndata["feat"]
     graph = graph if name == "sage" else graph.add_self_loop()
     model = DGLModel(name, x.shape[1])
-    optimiser = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=5e-4)
-    train, val = ((torch.tensor(s.nodes), torch.tensor(s.classes)) for s in (task.train, task.val))
-    for _ in range(EPOCHS):
-        model.train()
-        loss = functional.cross_entropy(model(graph, x)[train[0]], train[1])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        model.eval()
-        with torch.no_grad():
-            functional.cross_entropy(model(graph, x)[val[0]], val[1]).item()
+    fit_peer(model, lambda: model(graph, x), task, EPOCHS)
 
 
 def tasks():

@@ -27,12 +27,17 @@ if TYPE_CHECKING:
     from fad_bench.core.search import Range as Range
     from fad_bench.core.strategy import DiscoveryTask as DiscoveryTask
     from fad_bench.core.strategy import Strategy as Strategy
+    from fad_bench.core.stream import Stream as Stream
+    from fad_bench.core.stream import StreamDetector as StreamDetector
+    from fad_bench.core.stream import StreamTask as StreamTask
     from fad_bench.core.task import Labels as Labels
     from fad_bench.core.task import Task as Task
     from fad_bench.methods.learner import FeatureLearner as FeatureLearner
     from fad_bench.nn.detector import NeuralDetector as NeuralDetector
     from fad_bench.nn.foreign import DGLDetector as DGLDetector
     from fad_bench.nn.foreign import PyGDetector as PyGDetector
+    from fad_bench.nn.links import LinkDetector as LinkDetector
+    from fad_bench.nn.links import LinkNetwork as LinkNetwork
 
 _HOMES = {
     "DGLDetector": "nn.foreign",
@@ -43,12 +48,17 @@ _HOMES = {
     "Graph": "core.graph",
     "InputError": "core.errors",
     "Labels": "core.task",
+    "LinkDetector": "nn.links",
+    "LinkNetwork": "nn.links",
     "Need": "core.needs",
     "NeuralDetector": "nn.detector",
     "Observed": "core.observed",
     "PyGDetector": "nn.foreign",
     "Range": "core.search",
     "Strategy": "core.strategy",
+    "Stream": "core.stream",
+    "StreamDetector": "core.stream",
+    "StreamTask": "core.stream",
     "Task": "core.task",
     "UnmetNeedError": "core.errors",
     "create": "core.methods",
