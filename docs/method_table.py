@@ -81,7 +81,7 @@ def describe(method: Any) -> dict[str, str]:
 def reads_features(method: Any) -> bool:
     if isinstance(method, Classified):
         return type(method).features in (Classified.features, LocalClassifier.features)
-    return "inputs" in parameter_names(method.info.name)
+    return method.info.family == "stacked" or "inputs" in parameter_names(method.info.name)
 
 
 def detection_time(method: Any, needs: frozenset[Need]) -> str:

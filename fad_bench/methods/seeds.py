@@ -63,3 +63,12 @@ def agreements(links: Graph) -> Array:
     if links.weights is None or not np.all((links.weights >= 0) & (links.weights <= 1)):
         raise UnmetNeedError("weighted=true needs edge weights between 0 and 1: P(same label).")
     return links.weights
+
+
+def walk_weights(links: Graph, weighted: bool) -> Array | None:
+    """The edge weights for a walk to follow, if it should and there are any."""
+    if not weighted or links.weights is None:
+        return None
+    if (links.weights < 0).any():
+        raise UnmetNeedError("weighted=true needs edge weights of 0 or more for a walk to follow.")
+    return links.weights

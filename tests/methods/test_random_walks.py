@@ -216,3 +216,10 @@ def test_isolated_verifiers_accept_no_one():
     graph = Graph.from_edges([1], [2])
     for name in ("sybilguard", "sybillimit"):
         assert np.ptp(scores_of(name, graph, real=[0])) == 0
+
+
+@pytest.mark.parametrize("name", ["sybilrank", "sybilwalk", "sybilheat", "cia"])
+def test_a_walk_refuses_negative_weights(name):
+    graph = from_pairs([(0, 1), (1, 2), (2, 3)], weights=[1, -2, 1])
+    with pytest.raises(UnmetNeedError, match="weights of 0 or more"):
+        scores_of(name, graph, **SEEDS, weighted=True)

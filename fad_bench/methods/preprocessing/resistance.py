@@ -52,7 +52,8 @@ class Resistance(Preprocessor):
         self.suspect_pairs_ = _find_edges(
             followers, np.r_[real, self.found_], unlabelled, oracle.estimate, probe, reserve
         )
-        return super().fit(replace(task, train=task.train + Labels.of(real=self.found_)))
+        train = task.train + Labels.of(real=self.found_)
+        return super().fit(replace(task, train=train, oracles={}))  # the budget is spent
 
     def prepared(self, graph: Graph) -> Graph:
         if not len(self.suspect_pairs_):

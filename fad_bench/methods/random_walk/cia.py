@@ -9,7 +9,7 @@ from fad_bench import Detector, Graph, Need, Task, register
 from fad_bench.core.arrays import Floats
 from fad_bench.core.search import Range
 from fad_bench.features.structural import pagerank
-from fad_bench.methods.seeds import indicator
+from fad_bench.methods.seeds import indicator, walk_weights
 
 
 @register(
@@ -44,4 +44,5 @@ class CIA(Detector):
 
     def score(self, graph: Graph) -> Floats:
         to_followers, home = graph.simple().reverse(), indicator(self.seeds_, graph.n_nodes)
-        return pagerank(to_followers, self.alpha, 1e-8, home=home, weighted=self.weighted)
+        weighted = walk_weights(to_followers, self.weighted) is not None
+        return pagerank(to_followers, self.alpha, 1e-8, home=home, weighted=weighted)

@@ -12,7 +12,7 @@ from fad_bench.core.arrays import Floats, ratio
 from fad_bench.core.search import Range
 from fad_bench.core.spec import NonNegative
 from fad_bench.kernels.propagation import spread, strengths
-from fad_bench.methods.seeds import seed_vector
+from fad_bench.methods.seeds import seed_vector, walk_weights
 
 
 @register(
@@ -51,7 +51,7 @@ class SybilHeat(Detector):
 
     def score(self, graph: Graph) -> Floats:
         links = graph.undirected()
-        weights = links.weights if self.weighted else None
+        weights = walk_weights(links, self.weighted)
         degree = strengths(links, weights)
         root = ratio(1.0, np.sqrt(degree + (degree.mean() if self.tau is None else self.tau)))
         term = math.exp(-self.scale) * seed_vector(self.seeds_, graph.n_nodes, balance=self.balance)

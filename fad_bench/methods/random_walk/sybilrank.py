@@ -8,7 +8,7 @@ from fad_bench.core.arrays import Floats, ratio
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Share
 from fad_bench.kernels.propagation import walk
-from fad_bench.methods.seeds import indicator
+from fad_bench.methods.seeds import indicator, walk_weights
 
 
 @register(
@@ -45,6 +45,6 @@ class SybilRank(Detector):
 
     def score(self, graph: Graph) -> Floats:
         links = graph.undirected()
-        weights = links.weights if self.weighted else None
+        weights = walk_weights(links, self.weighted)
         start = indicator(self.seeds_, graph.n_nodes)
         return -ratio(*walk(links, start, self.steps, restart=self.restart, weights=weights))

@@ -11,7 +11,7 @@ from fad_bench.core.needs import BOTH_SEEDS
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
 from fad_bench.kernels.propagation import spread, strengths
-from fad_bench.methods.seeds import seed_vector
+from fad_bench.methods.seeds import seed_vector, walk_weights
 
 
 @register(
@@ -49,7 +49,7 @@ class SybilWalk(Detector):
 
     def score(self, graph: Graph) -> Floats:
         links = graph.undirected()
-        weights = links.weights if self.weighted else None
+        weights = walk_weights(links, self.weighted)
         ties = seed_vector(self.seeds_, graph.n_nodes, balance=self.balance)
         share = ratio(1.0, strengths(links, weights) + np.abs(ties))
         base, chance = share * ties / 2, np.zeros(graph.n_nodes)
