@@ -28,7 +28,8 @@ def run(
     out : a folder for the store and the report. A second call runs only what is missing there.
     settings : the keys of a suite: `datasets` (specs, folders or `Dataset` objects), `methods`
         (specs or registered classes), `split`, `seeds`, `track`, `attack`, `test_dataset`, `vary`,
-        `break_at`, `tune`, `plugins`, `backend`, `device`, `jobs`, `timeout` and `title`.
+        `break_at`, `tune`, `plugins`, `backend`, `device`, `jobs`, `scheduler`, `timeout`
+        and `title`.
     """
     place = TemporaryDirectory() if out is None else nullcontext(str(out))
     with place as folder, executed(make_suite(suite, **settings), Path(folder)) as results:

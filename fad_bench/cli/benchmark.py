@@ -49,6 +49,9 @@ def run(
     jobs: Annotated[
         int | None, Option(help="Worker processes.", show_default="one per core")
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
     timeout: Annotated[float | None, Option(help="Seconds per run.", show_default="3600")] = None,
     backend: Annotated[
         str | None, Option(help="numba, dgl or torch.", show_default="numba")

@@ -53,6 +53,7 @@ class Suite(BaseModel):
     device: Device = "cpu"
     timeout: Positive = 3600
     jobs: Count | None = None
+    scheduler: str | None = None
     also: list[dict[str, Any]] = []
 
     def grids(self) -> list["Suite"]:
