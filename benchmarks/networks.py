@@ -1,67 +1,64 @@
-"""Training GCN, GraphSAGE and GAT, against the same models written as DGL's tutorials do.
+"""Training six networks, against the fastest form of each in DGL and in PyTorch Geometric.
 
 Both sides build their graph, then run the same epochs, each with a validation pass.
 """
 
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from statistics import geometric_mean
+
 import numpy as np
-from torch import nn
-from torch.nn import functional
 
-from benchmarks.peers import fit_peer
-from benchmarks.timing import best_times, header, row, skewed_graph
-from fad_bench import Labels, Task, create, load_dataset
-from fad_bench.core.exchange import import_dgl
+from benchmarks.peers import DROPOUT, HEADS, HIDDEN, fit_peer
+from benchmarks.timing import best_times, header, random_task, row, skewed_graph
+from fad_bench import Graph, create, load_dataset
 
-EPOCHS, HIDDEN, HEADS, DROPOUT = 50, 64, 4, 0.2
+PLAIN, TYPED = ("gcn", "sage", "gin", "gat"), ("rgcn", "hgt")
+LIBRARIES = {"DGL": "on_dgl", "PyG": "on_pyg"}
 
 
-class DGLModel(nn.Module):
-    def __init__(self, name, n_inputs):
-        super().__init__()
-        from dgl.nn import GATConv, GraphConv, SAGEConv
-
-        self.first, self.second = {
-            "gcn": lambda: (GraphConv(n_inputs, HIDDEN), GraphConv(HIDDEN, 2)),
-            "sage": lambda: (SAGEConv(n_inputs, HIDDEN, "mean"), SAGEConv(HIDDEN, 2, "mean")),
-            "gat": lambda: (GATConv(n_inputs, HIDDEN // HEADS, HEADS), GATConv(HIDDEN, 2, 1)),
-        }[name]()
-        self.activation = functional.elu if name == "gat" else functional.relu
-        self.dropout = nn.Dropout(DROPOUT)
-
-    def forward(self, graph, x):
-        hidden = self.activation(self.first(graph, x).flatten(1))
-        return self.second(graph, self.dropout(hidden)).flatten(1)
-
-
-def train_with_dgl(name, task):
-    graph = task.graph.to_dgl()
-    x = graph.ndata["feat"]
-    graph = graph if name == "sage" else graph.add_self_loop()
-    model = DGLModel(name, x.shape[1])
-    fit_peer(model, lambda: model(graph, x), task, EPOCHS)
-
-
-def tasks():
-    """Dense with narrow features, and sparse with wider ones."""
+def graphs():
+    """Dense with narrow features, sparse with wider ones, and one with types."""
     rng = np.random.default_rng(0)
-    sparse = skewed_graph(50_000, 250_000).with_features(rng.normal(size=(50_000, 64)))
-    for name, graph in [("Tolokers", load_dataset("tolokers").graph), ("50,000 nodes", sparse)]:
-        labels = Labels(np.arange(graph.n_nodes), rng.random(graph.n_nodes) < 0.2)
-        part = rng.integers(4, size=graph.n_nodes)
-        yield name, Task(graph=graph, train=labels[part < 2], val=labels[part == 2])
+    yield "Tolokers", PLAIN, load_dataset("tolokers").graph
+    features = rng.normal(size=(50_000, 64))
+    yield "50,000 nodes", PLAIN, skewed_graph(50_000, 250_000).with_features(features)
+    edges = skewed_graph(10_000, 100_000).edges()
+    typed = Graph.from_edges(
+        **edges,
+        relations=rng.integers(3, size=len(edges["source"])),
+        node_types=np.repeat(["page", "user"], 5000),
+        features=features[:10_000],
+    )
+    yield "10,000 nodes, 3 relations", TYPED, typed
 
 
-def compare(name, task):
-    method = create(name, epochs=EPOCHS, patience=EPOCHS, hidden=HIDDEN, dropout=DROPOUT)
-    times = best_times(lambda: method.fit(task), lambda: train_with_dgl(name, task), repeats=1)
-    return [time / EPOCHS for time in times]
+def compare(name, task, libraries, epochs):
+    """Our seconds per epoch, and each library's in its fastest form."""
+    options = {"epochs": epochs, "patience": epochs, "hidden": HIDDEN, "dropout": DROPOUT}
+    method = create(name, **options, **({"heads": HEADS} if name in ("gat", "hgt") else {}))
+    (ours,) = best_times(partial(method.fit, task), repeats=2)
+    theirs = {}
+    for library in libraries:
+        forms = import_module(f"benchmarks.peers.{LIBRARIES[library]}").FORMS[name]
+        for form in forms:
+            fit_peer(form, task, 1)
+        fits = [partial(fit_peer, form, task, epochs) for form in forms]
+        theirs[library] = min(best_times(*fits, repeats=1, warm_up=False)) / epochs
+    return ours / epochs, theirs
 
 
-def main():
-    import_dgl()
-    for graph_name, task in tasks():
-        for name in ("gcn", "sage", "gat"):
-            row(f"`{name}` epoch, {graph_name}", "DGL", *compare(name, task), target=2)
+def main(device="cpu", libraries=tuple(LIBRARIES), epochs=20):
+    ratios = []
+    for graph_name, names, graph in graphs():
+        task = replace(random_task(graph), device=device)
+        for name in names:
+            ours, theirs = compare(name, task, libraries, epochs)
+            fastest = min(theirs, key=theirs.get)
+            row(f"`{name}` epoch, {graph_name}", fastest, ours, theirs[fastest], target=2)
+            ratios.append(theirs[fastest] / ours)
+    print(f"\nGeometric mean: {geometric_mean(ratios):.1f}, against a target of 3.")
 
 
 if __name__ == "__main__":

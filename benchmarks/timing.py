@@ -6,19 +6,19 @@ from time import perf_counter
 
 import numpy as np
 
-from fad_bench import Graph
+from fad_bench import Graph, Labels, Task
 from fad_bench.core.threads import thread_count
 
 
-def best_times(*contenders, repeats=5):
+def best_times(*contenders, repeats=5, warm_up=True):
     """Each function's best time, after a warm-up, taking turns so that noise hits all alike."""
     times = [[] for _ in contenders]
-    for _ in range(repeats + 1):
+    for _ in range(repeats + warm_up):
         for contender, record in zip(contenders, times, strict=True):
             start = perf_counter()
             contender()
             record.append(perf_counter() - start)
-    return [min(record[1:]) for record in times]
+    return [min(record[warm_up:]) for record in times]
 
 
 def header():
@@ -43,3 +43,11 @@ def skewed_graph(n_nodes, n_edges, seed=0):
     source = rng.integers(n_nodes, size=n_edges)
     target = rng.permutation(n_nodes)[(n_nodes * rng.random(n_edges) ** 2).astype(int)]
     return Graph.from_edges(source, target, n_nodes=n_nodes)
+
+
+def random_task(graph):
+    """Half the nodes to train on and a quarter to validate on, with labels that mean nothing."""
+    rng = np.random.default_rng(0)
+    labels = Labels(np.arange(graph.n_nodes), rng.random(graph.n_nodes) < 0.2)
+    part = rng.integers(4, size=graph.n_nodes)
+    return Task(graph=graph, train=labels[part < 2], val=labels[part == 2])
