@@ -12,11 +12,20 @@ import pandas as pd
 from fad_bench.api.data import read_own
 from fad_bench.api.detection import saved_model
 from fad_bench.api.detection.choice import choose_and_score
-from fad_bench.api.detection.ranked_list import check_list_path, check_outputs, ranked_list
-from fad_bench.api.detection.scoring import detector, presumed_real
-from fad_bench.core.arrays import Array
+from fad_bench.api.detection.ranked_list import (
+    as_queue,
+    check_list_path,
+    check_outputs,
+    ranked_list,
+)
+from fad_bench.api.detection.scoring import Scored, detector, presumed_real
+from fad_bench.api.review.audit import audited, draw
+from fad_bench.api.review.page import MOST_SUSPECTS, page_path, review_page
+from fad_bench.api.review.precision import outlook
+from fad_bench.core.arrays import Ints
 from fad_bench.core.cells import write_large_csv
 from fad_bench.core.errors import InputError, unknown
+from fad_bench.core.folders import write_text
 from fad_bench.core.graph import Graph
 from fad_bench.core.methods import expand, parameter_names
 from fad_bench.core.plugins import load_plugin
@@ -43,6 +52,8 @@ def detect(
     method: str | Sequence[str] | None = None,
     out: str | Path | None = None,
     top: int | None = None,
+    audit: int | None = None,
+    representative: bool = False,
     exclude: Any = None,
     prior: Any = None,
     model: str | Path | None = None,
@@ -63,14 +74,20 @@ def detect(
 
     Parameters
     ----------
-    edges, labels, features, prior, options : the data, as `read_dataset` takes it.
-    method : a spec. With several, a family or none, the best by cross-validation is used; or a
-        blend, where the labels are nearly all of one class.
-    out : a CSV file to write.
+    edges : a file, a dataset folder or spec, a DataFrame, pairs of ids, or a graph object.
+    labels : a file or DataFrame, or a list of them; a mapping from id to label; or banned ids.
+    features, prior : tables with an id column. `prior` holds each account's P(real).
+    method : a spec, by default `stack`. Of several or a family, the best by cross-validation is
+        used; or a blend, where the labels are nearly all of one class.
+    out : a CSV file to write. The review page goes beside it, as `NAME.review.html`.
     top : give a review queue of this many accounts, without the labelled ones.
+    audit : add this many random accounts to the queue. When it comes back as the last of
+        `labels`, their verdicts give the next queue's expected precision.
+    representative : the labels are a random sample of all accounts, so can give that figure.
     exclude : ids to leave off the list, in any form that a list of bans may take.
     model, save_model : a file to read a fitted inductive method from, or to write it to.
     track : `interactions` ranks the rows of a log with times, and takes no labels.
+    options : how to read the data, as on the command line: `directed`, `drop`, `as_of`, ...
     """
     notes: list[str] = []
 
@@ -83,13 +100,14 @@ def detect(
         None if path is None else Path(path).expanduser() for path in (out, save_model)
     )
     inputs = _paths([edges, labels, features, exclude, prior, model, *plugins])
-    check_outputs(filter(None, (out, save_model)), inputs)
+    page = page_path(out) if out is not None and out.name and track == "accounts" else None
+    check_outputs(filter(None, (out, page, save_model)), inputs)
     if out is not None:
         check_list_path(out)
     if track not in TRACKS:
         raise unknown("track for detect", track, TRACKS)
-    if (top is not None and top < 1) or seed < 0:
-        raise InputError("top must be at least 1, and seed at least 0.")
+    if any(count is not None and count < 1 for count in (top, audit)) or seed < 0:
+        raise InputError("top and audit must be at least 1, and seed at least 0.")
     if model is not None and (method or save_model):
         raise InputError("A saved model is used as it is. Leave out -m and --save-model.")
     for file in plugins:
@@ -103,11 +121,11 @@ def detect(
     }
 
     if track == "interactions":
-        if (
-            any(value is not None for value in (labels, exclude, prior, model, save_model))
-            or specs[1:]
-        ):
-            raise InputError("The interactions track takes one method, and no labels or models.")
+        unused = labels, exclude, prior, model, save_model, audit
+        if any(value is not None for value in unused) or representative or specs[1:]:
+            raise InputError(
+                "The interactions track takes one method, and no labels, audit or models."
+            )
         from fad_bench.api.interactions import rank_interactions
 
         log = read_own(edges, None, features, say=say, **{"directed": True} | _set(options))
@@ -124,23 +142,48 @@ def detect(
         graph = _columns_sorted(dataset.graph) if saved is None else dataset.graph
         task = Task(graph=graph, train=dataset.known(), **compute)
         del dataset  # its log of events can be as large as the graph
-        listed = _listed(task, top, exclude, Options.of(options), say)
+        top, reading = top or (MOST_SUSPECTS if audit else None), Options.of(options)
+        listed = _listed(task, top, exclude, reading, say)
         _check_labels(task, say)
+        if representative and not task.train.counts().all():
+            raise InputError("--representative needs labels of both classes, drawn at random.")
+        sample = task.train if representative else audited(_tables(labels), task, reading)
         if saved is not None:
             scored = saved.score(task)
         else:
             scored = choose_and_score(specs, task, say, to_save=save_model is not None)
         say(f"Scored with {scored.name}.")
         if save_model is not None:
-            saved_model.save(scored, task, Options.of(options).text_model, save_model)
+            saved_model.save(scored, task, reading.text_model, save_model)
             say(f"Saved the model to {save_model}.")
-        table = ranked_list(task.graph, scored.scores, task.train, listed, top)
+        order = listed[np.argsort(-scored.scores[listed], kind="stable")]
+        table = _table(task, scored, order, top, audit)
+        suspects = order[np.isin(order, task.candidates(), kind="table")]
+        queue = suspects[: top or MOST_SUSPECTS]
+        say(expected := outlook(scored.specs, task, sample, suspects, len(queue)))
+        if page is not None:
+            write_text(page, review_page(task, scored, queue, expected, notes[:-1]))
+            say(f"Wrote the review page to {page}.")
 
     if out is not None:
         write_large_csv(table, out)
         say(f"Wrote {len(table):,} {track} to {out}, most suspect first.")
     table.attrs["notes"] = notes
     return table
+
+
+def _table(
+    task: Task, scored: Scored, order: Ints, top: int | None, audit: int | None
+) -> pd.DataFrame:
+    if top is None:
+        return ranked_list(task.graph, scored.scores, task.train, order)
+    drawn = draw(len(order), top, audit, task.rng("audit")) if audit else None
+    nodes = order[:top] if drawn is None else np.r_[order[:top], order[drawn]]
+    return as_queue(ranked_list(task.graph, scored.scores, task.train, nodes), drawn)
+
+
+def _tables(source: Any) -> Sequence[Any]:
+    return source if is_list_of_tables(source) else [source]
 
 
 def _set(options: dict[str, Any]) -> dict[str, Any]:
@@ -186,19 +229,17 @@ def _columns_sorted(graph: Graph) -> Graph:
     return graph.with_features(graph.features[:, order], np.take(graph.feature_names, order))
 
 
-def _listed(task: Task, top: int | None, exclude: Any, options: Options, say: Say) -> Array:
-    """Which accounts go on the list."""
+def _listed(task: Task, top: int | None, exclude: Any, options: Options, say: Say) -> Ints:
+    """The accounts that go on the list."""
     listed = np.full(task.graph.n_nodes, top is None)
     listed[task.candidates()] = True
     if others := top and len(listed) - len(task.train) - np.count_nonzero(listed):
         say(f"The queue omits {others:,} nodes of types that have no label.")
-    if exclude is None:
-        return listed
-    for source in exclude if is_list_of_tables(exclude) else [exclude]:
+    for source in () if exclude is None else _tables(exclude):
         nodes = find(task.graph.node_ids(), read_ids(source, options))
         listed[nodes[nodes >= 0]] = False
         say(f"Excluded {np.sum(nodes >= 0):,} accounts; {np.sum(nodes < 0):,} ids matched none.")
-    return listed
+    return np.flatnonzero(listed)
 
 
 def _check_labels(task: Task, say: Say) -> None:

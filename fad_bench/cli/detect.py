@@ -24,13 +24,15 @@ def _model(text: str, *names: str) -> Any:
 
 def detect(
     edges: Annotated[str, Argument(help="A file of edges, or a dataset folder.")],
-    out: Annotated[Path, Option("--out", "-o", help="The CSV file to write.")],
+    out: Annotated[
+        Path, Option("--out", "-o", help="The CSV file to write. A review page goes beside it.")
+    ],
     labels: Annotated[
         Files, Option(help="Labels, banned ids or a reviewed queue. May be repeated.")
     ] = None,
     features: Annotated[Path | None, Option(help="A table with a row per account.")] = None,
     method: Annotated[
-        Texts, Option("--method", "-m", help="A spec or a family.", show_default="chosen for you")
+        Texts, Option("--method", "-m", help="A spec or a family.", show_default="stack")
     ] = None,
     directed: Annotated[
         bool | None,
@@ -40,6 +42,13 @@ def detect(
         int | None,
         Option(min=1, metavar="K", help="Write a review queue of K unlabelled accounts."),
     ] = None,
+    audit: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Queue N random accounts too, to measure precision."),
+    ] = None,
+    representative: Annotated[
+        bool, Option("--representative", help="The labels are a random sample of all accounts.")
+    ] = False,
     exclude: Annotated[Files, Option(help="Ids to leave off the list.")] = None,
     drop: Annotated[
         Texts, Option(metavar="COLUMN", help="Ignore a feature, or weight, time or direction.")

@@ -31,6 +31,8 @@ def test_three_files_to_a_ranked_list(tmp_path):
     out = tmp_path / "suspects.csv"
     output = fad_bench("detect", EDGES, "--labels", LABELS, "--features", FEATURES, "-o", out)
     assert "cross-validation" in output and "won with AUC" in output
+    assert "Scored with stack" in output and "--audit N" in output
+    assert "Its links lead" in (tmp_path / "suspects.review.html").read_text()
     ranked = table(out)
     assert list(ranked) == ["id", "score", "rank", "known_label"]
     assert sorted(ranked["id"]) == table(FEATURES)["id"].tolist()
@@ -57,7 +59,7 @@ def test_one_class_of_labels_is_enough():
     known = scenario.known()
     for labels in (known.fake_nodes[:20].tolist(), dict.fromkeys(known.real_nodes[:20], "real")):
         queue = detect(scenario.graph, labels, top=100)
-        assert "blend" in said(queue)
+        assert "stack" in said(queue) and "hidden, it told them" in said(queue)
         assert scenario.labels[queue["id"].astype(int)].mean() > 0.9
 
 
@@ -72,6 +74,19 @@ def test_bans_from_a_biased_rule_do_not_mislead(data):
     ranked = detect(untyped, ids[busiest].tolist()).query("known_label.isna()")
     truth = weibo.labels[ids.get_indexer(ranked["id"])]
     assert truth[truth >= 0][:100].mean() >= 0.85
+
+
+def test_several_methods_are_compared_and_the_best_is_used():
+    ranked = detect(EDGES, LABELS, method=["random", "sybilscar"])
+    assert "sybilscar won" in said(ranked)
+    assert ranked.equals(detect(EDGES, LABELS, method="sybilscar"))
+
+
+@pytest.mark.parametrize("counts", [(1, 0), (0, 1), (1, 1), (30, 1), (2, 2)])
+def test_the_default_takes_the_fewest_labels(counts):
+    labels = dict.fromkeys(ids_labelled("real")[: counts[0]], "real")
+    labels |= dict.fromkeys(ids_labelled("fake")[: counts[1]], "fake")
+    assert detect(EDGES, labels)["score"].nunique() > 100
 
 
 def test_without_labels_the_methods_that_need_none_are_named():
@@ -108,6 +123,9 @@ def test_nothing_is_overwritten(tmp_path):
     for out in (folder / "edges.csv", tmp_path / "link.csv"):
         with pytest.raises(InputError, match="an input"):
             detect(f"{folder}:directed=false", out=out)
+    bans = shutil.copy(LABELS, tmp_path / "queue.review.html")
+    with pytest.raises(InputError, match="an input"):
+        detect(EDGES, bans, out=tmp_path / "queue.csv")
     (old := tmp_path / "old.csv").write_text("yesterday")
     with pytest.raises(InputError):
         detect(EDGES, ["nobody"], out=old)

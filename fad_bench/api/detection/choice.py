@@ -3,23 +3,23 @@
 from collections.abc import Callable, Sequence
 
 from fad_bench.api.detection.blend import blend_of
-from fad_bench.api.detection.comparison import best_of
+from fad_bench.api.detection.comparison import compare
 from fad_bench.api.detection.scoring import Scored, detector, presumes_real, score
 from fad_bench.core.detector import Detector
 from fad_bench.core.errors import InputError
 from fad_bench.core.methods import METHODS, load_entry_points
 from fad_bench.core.task import Task
 
+DEFAULT = "stack"
 LEARNERS = ("logreg", "lightgbm-graph")
-FOR_BOTH_CLASSES = ("sybilscar", "sybilscar:variant=d", "sybilwalk", "sybilrank", *LEARNERS)
-FOR_BANS = ("sybilscar:variant=d", "lightgbm-graph:trees=100")  # variant c follows degree
-FOR_REAL_SEEDS = ("sybilrank", "sybilscar:variant=d")
+YARDSTICKS = ("sybilscar", "lightgbm-graph:trees=100")
+FOR_BANS = ("sybilscar:variant=d", DEFAULT)  # variant c follows degree
 
 
 def choose_and_score(
     specs: Sequence[str], task: Task, say: Callable[[str], None], *, to_save: bool = False
 ) -> Scored:
-    """Use the one method given. Of several or none, take the best, or blend if none can be."""
+    """Use the one method given. Of several, take the best, or blend if none can be."""
     n_real, n_fake = task.train.counts()
     can_compare = min(n_real, n_fake) >= 2 and not task.train.has_few_reals()
     if to_save and not specs:
@@ -28,8 +28,12 @@ def choose_and_score(
         if presumes_real(detector(specs[0]), task.train):
             say(f"{specs[0]} needs real accounts too, so unlabelled ones stand in for them.")
         return score(specs[0], task)
+    if can_compare and specs:
+        return score(compare(specs, task, say), task)
     if can_compare:
-        return best_of(specs or FOR_BOTH_CLASSES, task, say)
+        if (best := compare([DEFAULT, *YARDSTICKS], task, say, quick=True)) != DEFAULT:
+            say(f"{DEFAULT} is still used, as the default. If that lead is large, use -m {best}")
+        return score(DEFAULT, task)
     if to_save:
         raise InputError("These labels cannot choose among methods. Name one to save with -m.")
     if not (specs or len(task.train)):
@@ -37,11 +41,13 @@ def choose_and_score(
             "There are no labels. Give some with --labels (a list of banned ids is enough), or "
             f"choose a method that needs none with -m: {', '.join(_label_free(task))}."
         )
+    specs = specs or (FOR_BANS if task.train.has_few_reals() else [DEFAULT])
     say(
         f"The labels are {n_fake:,} fake and {n_real:,} real accounts, which cannot choose a "
-        "method fairly. The other accounts count as unlabelled, and methods are blended."
+        f"method fairly. The other accounts count as unlabelled"
+        f"{', and methods are blended' if specs[1:] else ''}."
     )
-    return blend_of(specs or (FOR_BANS if n_fake else FOR_REAL_SEEDS), task, say)
+    return blend_of(specs, task, say)
 
 
 def _label_free(task: Task) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fad_bench.core.arrays import Array, Floats
+from fad_bench.core.arrays import Floats, Ints
 from fad_bench.core.errors import InputError
 from fad_bench.core.graph import Graph
 from fad_bench.core.task import UNKNOWN, Labels
@@ -14,15 +14,11 @@ from fad_bench.datasets.own.header import Expected
 from fad_bench.datasets.own.options import Options
 from fad_bench.datasets.own.sheets import open_sheet
 
-VERDICT = "verdict"
+VERDICT, AUDIT = "verdict", "audit"
 
 
-def ranked_list(
-    graph: Graph, scores: Floats, known: Labels, listed: Array, top: int | None
-) -> pd.DataFrame:
-    """The `listed` accounts, most suspect first. With `top`, the first few, to be reviewed."""
-    nodes = np.flatnonzero(listed)
-    nodes = nodes[np.argsort(-scores[nodes], kind="stable")[:top]]
+def ranked_list(graph: Graph, scores: Floats, known: Labels, nodes: Ints) -> pd.DataFrame:
+    """A row for each of `nodes`, ranked in that order."""
     labels = np.full(graph.n_nodes, UNKNOWN, dtype=np.int8)
     labels[known.nodes] = known.classes
     table = pd.DataFrame(
@@ -35,7 +31,16 @@ def ranked_list(
     )
     if graph.node_types is not None:
         table["node_type"] = pd.Index(graph.node_type_names)[graph.node_types[nodes]]
-    return table if top is None else table.assign(**{VERDICT: pd.Series(dtype="str")})
+    return table
+
+
+def as_queue(table: pd.DataFrame, drawn: Ints | None) -> pd.DataFrame:
+    """With a column for verdicts. The last rows are an audit, if `drawn` gives their places."""
+    if drawn is not None:
+        top = len(table) - len(drawn)
+        marks = np.repeat(["no", "yes"], [top, len(drawn)])
+        table = table.assign(rank=np.r_[np.arange(top), drawn] + 1, **{AUDIT: marks})
+    return table.assign(**{VERDICT: pd.Series(dtype="str")})
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -48,7 +53,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             is_linked = output.exists() and path.exists() and output.samefile(path)
             if is_linked or output.resolve() == path.resolve():
                 raise InputError(f"{output} is also {role}, and would be overwritten. Rename it.")
-        taken.append((output, "the other output"))
+        taken.append((output, "another output"))
 
 
 def check_list_path(path: Path) -> None:

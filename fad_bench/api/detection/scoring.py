@@ -18,11 +18,15 @@ _VALIDATION_FOLDS = 5
 
 @dataclass(frozen=True)
 class Scored:
-    """`method` is the fitted method, or None for a blend."""
+    """`method` is the fitted method; of a blend, the member that gives reasons, if any does.
+
+    `specs` would fit it again, and a saved model has none.
+    """
 
     name: str
     scores: Floats
     method: Detector | None = None
+    specs: tuple[str, ...] = ()
 
 
 def detector(spec: str) -> Detector:
@@ -76,4 +80,5 @@ def _fitted(spec: str, task: Task) -> Scored:
         task = replace(task, train=task.train[~validates], val=task.train[validates])
     method.check(task)
     method.fit(task)
-    return Scored(spec, checked(method.score(task.graph), (task.graph.n_nodes,), spec), method)
+    scores = checked(method.score(task.graph), (task.graph.n_nodes,), spec)
+    return Scored(spec, scores, method, (spec,))

@@ -6,49 +6,48 @@ from typing import Any
 
 import numpy as np
 
+from fad_bench.api.detection.scoring import Scored
 from fad_bench.api.review.pictures import picture
 from fad_bench.api.review.reasons import reasons
 from fad_bench.api.review.rings import rings
-from fad_bench.core.arrays import Floats, Ints
-from fad_bench.core.folders import write_text
+from fad_bench.core.arrays import Ints
 from fad_bench.core.task import Task
 from fad_bench.report.page import templates
 
 MOST_SUSPECTS = 100
+MOST_NAMED = 5  # of an account's neighbours that are known fakes
+ROLES = ("other", "suspect", "real", "fake")
 
 
 def page_path(out: Path) -> Path:
     return out.with_name(f"{out.stem}.review.html")
 
 
-def write_page(
-    path: Path, task: Task, method: Any, scores: Floats, queue: Ints, notes: Sequence[str]
-) -> None:
-    """`queue` holds unlabelled accounts, most suspect first. `notes` say how far to trust them."""
+def review_page(task: Task, scored: Scored, queue: Ints, outlook: str, notes: Sequence[str]) -> str:
+    """`queue` holds unlabelled accounts, most suspect first. `outlook` says what to expect."""
     links, ids, suspects = task.graph.undirected(), task.graph.node_ids(), queue[:MOST_SUSPECTS]
-    roles = np.full(links.n_nodes, "other", dtype=object)
-    roles[suspects], roles[task.train.real_nodes] = "suspect", "real"
-    roles[task.train.fake_nodes] = "fake"
-    cards, members = [], dict[int, list[dict[str, Any]]]()
-    ring_numbers = rings(links, suspects) if len(suspects) else []
-    for node, ring, why in zip(
-        suspects, ring_numbers, reasons(method, task, suspects), strict=True
-    ):
-        around = roles[links.neighbours(node)]
+    roles = np.zeros(links.n_nodes, dtype=np.int8)
+    for role, nodes in enumerate([suspects, task.train.real_nodes, task.train.fake_nodes], 1):
+        roles[nodes] = role
+    cards, members = list[dict[str, Any]](), dict[int, list[dict[str, Any]]]()
+    explained = reasons(scored.method, task, suspects)
+    for node, ring, why in zip(suspects, rings(links, suspects), explained, strict=True):
+        around, drawn = links.neighbours(node), picture(links, node, scored.scores)
+        shown = ids[drawn.nodes].tolist(), [ROLES[role] for role in roles[drawn.nodes]]
         card = {
             "place": len(cards) + 1,
             "id": ids[node],
-            "score": scores[node],
+            "score": scored.scores[node],
             "ring": ring,
             "reasons": why,
             "neighbours": len(around),
-            "known": {
-                role: np.count_nonzero(around == role) for role in ("fake", "real", "suspect")
-            },
-            "picture": picture(links, node, roles, scores),
+            "known": dict(zip(ROLES, np.bincount(roles[around], minlength=4), strict=True)),
+            "fakes": ids[around[roles[around] == ROLES.index("fake")][:MOST_NAMED]].tolist(),
+            "dots": list(zip(*shown, drawn.points, strict=True)),
+            "lines": " ".join("M{} {} {} {}".format(*line) for line in drawn.lines),
         }
         cards.append(card)
         if ring:
             members.setdefault(ring, []).append(card)
     page = templates().get_template("review.html")
-    write_text(path, page.render(cards=cards, rings=members, notes=notes, ids=ids))
+    return page.render(cards=cards, rings=members, scored=scored, outlook=outlook, notes=notes)

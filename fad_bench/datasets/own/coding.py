@@ -45,7 +45,7 @@ def classes(column: Column, options: Options) -> Ints:
     codes, values = distinct_values(column)
     meaning = _meaning(column, set(values), options)
     if unclear := [value for value in values if value not in meaning]:
-        listed = ", ".join(sorted(set(values))[:8])
+        listed = ", ".join(repr(value[:40]) for value in sorted(set(values))[:8])
         key = "real_label" if options.fake_label else "fake_label"
         raise column.error(
             np.isin(codes, [values.index(unclear[0])]),

@@ -38,6 +38,11 @@ def origin(feature: str) -> str:
     return feature.partition("=")[0].removesuffix(":count")
 
 
+def are_days(name: str, values: Array) -> bool:
+    """Whether a feature looks like a date, by its name and by most values being in 2000 to 2060."""
+    return bool(_DATE_NAME.search(name) and 10_957 <= np.median(values) < 32_872)
+
+
 def encode(column: Column, options: Options, notes: list[str]) -> dict[str, Array]:
     """A column's features: those in `options.feature_names`, or else whatever suits its values."""
     if options.feature_names is not None:
