@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fad_bench.api.describe import describe as describe
     from fad_bench.api.detect import detect as detect
     from fad_bench.api.discovery import explore as explore
+    from fad_bench.api.results import load_scores as load_scores
     from fad_bench.core.dataset import Dataset as Dataset
     from fad_bench.core.dataset import register_dataset as register_dataset
     from fad_bench.core.detector import Detector as Detector
@@ -66,6 +67,7 @@ _HOMES = {
     "detect": "api.detect",
     "explore": "api.discovery",
     "load_dataset": "api.data",
+    "load_scores": "api.results",
     "register": "core.methods",
     "register_dataset": "core.dataset",
     "run": "api.benchmark",

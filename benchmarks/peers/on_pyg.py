@@ -53,7 +53,7 @@ class HGT(nn.Module):
         kinds = np.vstack([graph.node_types[ends], graph.relations])
         self.links = {}
         for source, target, relation in np.unique(kinds, axis=1).T:
-            chosen = ends[:, (kinds.T == [source, target, relation]).all(axis=1)]
+            chosen = ends[:, ([source, target, relation] == kinds.T).all(axis=1)]
             name = self.types[source], f"r{relation}", self.types[target]
             self.links[name] = torch.tensor(chosen - firsts[[source, target], None], device=device)
         metadata = list(self.types), list(self.links)

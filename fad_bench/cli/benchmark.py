@@ -87,20 +87,35 @@ def stress(**options: Any) -> None:
 stress.__doc__ = "Run a benchmark at each value of a key, and find each method's breaking point."
 
 
-def report(folder: Annotated[Path, Argument(help="The output folder of a run.")]) -> None:
+def report(
+    folder: Annotated[Path, Argument(help="The output folder of a run.")],
+    baseline: Annotated[
+        str | None, Option(metavar="SPEC", help="Add each method's paired difference from this.")
+    ] = None,
+    names: Annotated[
+        Texts, Option("--name", metavar="NAME=SPEC", help="Show a method under another name.")
+    ] = None,
+    figures: Annotated[
+        bool, Option("--figures", help="Also write each figure as PDF and SVG.")
+    ] = False,
+) -> None:
     """Write a folder's report again from its store, even while a run is going."""
     from fad_bench.runner.results import Results
     from fad_bench.runner.store import Store
 
+    pairs = [[part.strip() for part in text.partition("=")] for text in names or ()]
+    if not all(map(all, pairs)):
+        raise InputError("Write --name NAME=SPEC, as in --name GCN-64=gcn:hidden=64.")
+    by_spec = {spec: name for name, _, spec in pairs}
     with Store(folder) as store:
-        _publish(Results(store), folder)
+        _publish(Results(store), folder, names=by_spec, baseline=baseline, figures=figures)
 
 
-def _publish(results: "Results", folder: Path) -> None:
+def _publish(results: "Results", folder: Path, **options: Any) -> None:
     from fad_bench.report.terminal import show
     from fad_bench.report.write import write_report
 
-    show(write_report(results, folder))
+    show(write_report(results, folder, **options))
     print(f"\nReport: {folder / 'index.html'}")
 
 

@@ -1,6 +1,6 @@
 """What a report is made of. All text here is plain: each output format escapes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,9 +40,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
+    """Drawn only when asked for: `render` takes one of its `formats`, and returns the file."""
+
     caption: str
-    svg: str
+    render: Callable[[str], bytes]
     wide: bool = False
+    formats: tuple[str, ...] = ("svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,11 @@ class Section:
     title: str
     blocks: Sequence[Block]
     badges: Sequence[str] = ()
+
+    def figures(self) -> Iterator[Figure]:
+        for block in self.blocks:
+            parts = block.blocks if isinstance(block, Fold) else [block]
+            yield from (part for part in parts if isinstance(part, Figure))
 
     def standalone(self) -> list[Block]:
         """The blocks, with each table's title saying which section it is from."""

@@ -1,11 +1,13 @@
 """Runs grouped into leaderboards: one per dataset, split and attack."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from fad_bench.core.errors import InputError, unknown
 from fad_bench.report.statistics import margins, ranks
 from fad_bench.runner.results import Results
 from fad_bench.tracks.base import Metric, get_track
@@ -65,9 +67,21 @@ class Board:
 
 @dataclass
 class Report:
-    """What each section is given."""
+    """What each section is given. `names` holds display names by spec, and `baseline` a spec."""
 
     results: Results
+    names: Mapping[str, str] = field(default_factory=dict)
+    baseline: str | None = None
+
+    def __post_init__(self) -> None:
+        rows = self.results.rows
+        specs = [*rows["method"], *rows.get("typed_method", ())]
+        for spec in [*self.names, *filter(None, [self.baseline])]:
+            if spec not in specs:
+                raise unknown("method of these results", spec, set(specs))
+        shown = [self.names.get(spec, spec) for spec in set(specs)]
+        if len(set(shown)) < len(shown):
+            raise InputError("Two methods would have the same name. Give each its own.")
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -78,7 +92,10 @@ class Report:
         several = engine.groupby(rows["method"]).transform("nunique") > 1
         suffix = (" [" + engine + "]").where(several & (engine != "numba"), "")
         suffix += rows["trials"].gt(0).map({True: " [tuned]", False: ""})
-        return rows.assign(label=rows["method"] + suffix, typed_label=rows["typed_method"] + suffix)
+        named = rows[["method", "typed_method"]].map(lambda spec: self.names.get(spec, spec))
+        return rows.assign(
+            label=named["method"] + suffix, typed_label=named["typed_method"] + suffix
+        )
 
     @cached_property
     def boards(self) -> list[Board]:

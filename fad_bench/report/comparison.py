@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from fad_bench.report.blocks import Block, Cell, Note, Table, number
 from fad_bench.report.boards import Board
@@ -27,7 +28,7 @@ def against(board: Board, reference: str) -> Table:
     title = (
         f"{metric.label} less that of {reference}, paired by seed; t-tests with Holm's correction"
     )
-    return Table(title, ["Method", "Difference", "Verdict"], rows)
+    return Table(title, ["Method", "Difference", "Verdict"], rows, in_terminal=True)
 
 
 def win_rates(boards: list[Board], labels: list[str]) -> Table:
@@ -66,14 +67,17 @@ def critical_difference(ranks: pd.DataFrame) -> Iterator[Block]:
         f"Mean ranks of the best {len(mean)} methods. A bar joins those with no clear difference, "
         f"by Nemenyi's test among all {len(ranks)} at the 5% level."
     )
-    with plot(caption, (WIDE, 1.2 + 0.13 * len(mean))) as drawing:
+
+    @plot(caption, (WIDE, 1.2 + 0.13 * len(mean)))
+    def figure(axes: Axes) -> None:
         scikit_posthocs.critical_difference_diagram(
             mean,
             pairwise,
-            ax=drawing.axes,
+            ax=axes,
             elbow_props={"color": ".35", "linewidth": 0.8},
             label_fmt_left="{label} ({rank:.1f}) ",
             label_fmt_right=" ({rank:.1f}) {label}",
         )
-        drawing.axes.grid(False)
-    yield drawing.figure
+        axes.grid(False)
+
+    yield figure

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from fad_bench.core.arrays import Arrays
 from fad_bench.report.blocks import Figure
@@ -59,7 +60,10 @@ def importance(label: str, runs: Runs) -> Iterator[Figure]:
     if not shares:
         return
     leading = pd.concat(shares, axis=1).fillna(0).mean(axis=1).nlargest(_FEATURES)
-    with plot(f"Leading features of {label}, at its last fit") as drawing:
-        sns.barplot(x=leading.to_numpy(), y=leading.index, color=COLOURS[0], ax=drawing.axes)
-        drawing.axes.set(xlabel="Share of the importance", ylabel="")
-    yield drawing.figure
+
+    @plot(f"Leading features of {label}, at its last fit")
+    def figure(axes: Axes) -> None:
+        sns.barplot(x=leading.to_numpy(), y=leading.index, color=COLOURS[0], ax=axes)
+        axes.set(xlabel="Share of the importance", ylabel="")
+
+    yield figure

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fad_bench.report.blocks import Section
+from fad_bench.report.blocks import Figure, Section
 
 
 def templates() -> Environment:
@@ -34,8 +34,9 @@ def _by_kind(blocks: Sequence[object]) -> list[tuple[str, list[object]]]:
     return [(kind, list(run)) for kind, run in groupby(blocks, lambda block: type(block).__name__)]
 
 
-def _image(svg: str) -> str:
+def _image(figure: Figure) -> str:
     """As an image, an SVG can run no script and its ids cannot clash with another's."""
+    svg = figure.render("svg").decode()
     svg = " ".join(svg[svg.index("<svg") :].split())
     svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), svg)
     return "data:image/svg+xml," + quote(svg, safe=" =:/;,()-._")

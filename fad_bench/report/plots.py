@@ -1,8 +1,8 @@
 """Seaborn plots as SVG. Lines differ in colour, dash and marker, so none relies on colour."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
@@ -26,30 +26,28 @@ _STYLE = {
     **sns.plotting_context("paper", font_scale=1.1),
     "grid.color": ".92",
     "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "fad-bench",
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
     "axes.formatter.use_mathtext": False,
 }
+_NO_DATE = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 
 
-class Plot:
-    """Draw on `axes` inside `plot(...)`, and take `figure` after it."""
+def plot(
+    caption: str, size: tuple[float, float] = (4.8, 3.9)
+) -> Callable[[Callable[[Axes], None]], Figure]:
+    """Turn a function that draws on its axes into a figure."""
 
-    axes: Axes
-    figure: Figure
+    def render(draw: Callable[[Axes], None], kind: str) -> bytes:
+        with mpl.rc_context(_STYLE):
+            canvas = Canvas(figsize=size, layout="constrained")
+            draw(canvas.subplots())
+            canvas.savefig(buffer := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
+        return buffer.getvalue()
 
-
-@contextmanager
-def plot(caption: str, size: tuple[float, float] = (4.8, 3.9)) -> Iterator[Plot]:
-    with mpl.rc_context(_STYLE):
-        canvas, drawing = Canvas(figsize=size, layout="constrained"), Plot()
-        drawing.axes = canvas.subplots()
-        yield drawing
-        canvas.savefig(
-            buffer := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None}
-        )
-    drawing.figure = Figure(caption, buffer.getvalue(), wide=size[0] >= WIDE)
+    return lambda draw: Figure(caption, partial(render, draw), wide=size[0] >= WIDE)
 
 
 def panels(labels: Sequence[str], families: Mapping[str, str]) -> list[list[str]]:
@@ -72,8 +70,9 @@ def lines(
     """A line per `label` through its `x` and `y`, in a band of +-`margin` if that is given."""
     labels = list(dict.fromkeys(points["label"]))
     colour = dict(zip(labels, COLOURS * len(labels), strict=False))
-    with plot(caption) as drawing:
-        axes = drawing.axes
+
+    @plot(caption)
+    def figure(axes: Axes) -> None:
         sns.lineplot(
             points,
             x="x",
@@ -96,7 +95,8 @@ def lines(
         axes.set(xlabel=x_label, ylabel=y_label, **limits)
         plain_ticks(axes)
         legend_below(axes, labels)
-    return drawing.figure
+
+    return figure
 
 
 def plain_ticks(axes: Axes) -> None:
@@ -126,8 +126,9 @@ def quality_against_time(methods: pd.DataFrame, metric: str, label: str, higher:
     on_front = signed == signed.cummax()
     front, families = points[on_front], list(dict.fromkeys(points["family"]))
     caption = f"{label} against time. The line joins the best method at each cost."
-    with plot(caption, (WIDE, 4.4 + len(points) / 40)) as drawing:
-        axes = drawing.axes
+
+    @plot(caption, (WIDE, 4.4 + len(points) / 40))
+    def figure(axes: Axes) -> None:
         axes.step(front["seconds"], front[metric], where="post", color=".7", linewidth=1, zorder=1)
         palette = (COLOURS * len(families))[: len(families)]
         style = {"hue": "family", "style": "family", "palette": palette, "s": 50}
@@ -138,7 +139,8 @@ def quality_against_time(methods: pd.DataFrame, metric: str, label: str, higher:
         sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
         ordered = pd.concat([front, points[~on_front].sort_values("rank")])
         _name_points(axes, list(ordered.index), ordered[["seconds", metric]].to_numpy(float))
-    return drawing.figure
+
+    return figure
 
 
 def _name_points(axes: Axes, names: list[str], positions: np.ndarray) -> None:
@@ -162,9 +164,12 @@ def _name_points(axes: Axes, names: list[str], positions: np.ndarray) -> None:
 
 
 def heat_map(grid: pd.DataFrame, caption: str, low: float, high: float) -> Figure:
-    with plot(caption, (4.8, 1.2 + 0.4 * len(grid))) as drawing:
+
+    @plot(caption, (4.8, 1.2 + 0.4 * len(grid)))
+    def figure(axes: Axes) -> None:
         style = {"annot": True, "fmt": ".2f", "cmap": "cividis", "cbar": False, "linewidths": 1}
-        sns.heatmap(grid, vmin=low, vmax=high, ax=drawing.axes, **style)
-        drawing.axes.tick_params(axis="y", rotation=0)
-        drawing.axes.grid(False)
-    return drawing.figure
+        sns.heatmap(grid, vmin=low, vmax=high, ax=axes, **style)
+        axes.tick_params(axis="y", rotation=0)
+        axes.grid(False)
+
+    return figure

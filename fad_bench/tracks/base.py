@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
+import pandas as pd
+
 from fad_bench.core.arrays import Arrays
 from fad_bench.core.dataset import Dataset
 from fad_bench.core.errors import UnmetNeedError, unknown
@@ -79,6 +81,10 @@ class Track(ABC):
     @abstractmethod
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         """The metrics of a stored run. One that is undefined is NaN or left out."""
+
+    @abstractmethod
+    def raw_table(self, truth: Arrays, outputs: Arrays) -> pd.DataFrame:
+        """A stored run's outputs beside the truth, for `load_scores`."""
 
     def validate(self, method: Any, case: Case) -> float:
         """Fit a method and judge it on validation data alone, for tuning. Higher is better."""

@@ -7,9 +7,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from fad_bench import Detector, load_dataset, register, run
+from fad_bench import Detector, InputError, load_dataset, load_scores, register, run
 from fad_bench.core.dataset import DatasetInfo
-from fad_bench.runner.results import COLUMNS
+from fad_bench.report.boards import Report
+from fad_bench.report.published import published_rows
+from fad_bench.report.sections import published
+from fad_bench.report.write import write_report
+from fad_bench.runner.results import COLUMNS, Results
+from fad_bench.runner.store import Store
 from fad_bench.tracks.accounts.metrics import METRICS
 from tests.support import fad_bench, require
 
@@ -102,3 +107,54 @@ def test_stress_gives_curves_breaking_points_and_heat_maps(tmp_path):
     page = (tmp_path / "index.html").read_text()
     assert "AUC against attack_edges, attack=triadic" in page
     assert "sybilscar: mean AUC" in page
+
+
+def test_raw_scores_come_back_in_the_datasets_own_order(folder):
+    data = load_dataset("social:nodes=400", seed=2)
+    table = load_scores(folder, "flaky", dataset="social:nodes=400", seed=2)
+    assert table["score"].tolist() == data.graph.degrees().tolist()
+    tested = table["test_label"].dropna()
+    assert 0 < len(tested) < 400
+    assert tested.tolist() == data.labels[tested.index].tolist()
+    with pytest.raises(InputError, match="Add dataset="):
+        load_scores(folder, "sybilscar")
+    with pytest.raises(InputError, match="it is failed"):
+        load_scores(folder, "flaky", dataset="social:nodes=400", seed=1)
+
+
+def test_a_report_for_a_paper(folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    options = ["--baseline", "sybilwalk", "--name", "SCAR (ours)=sybilscar", "--figures"]
+    fad_bench("report", tmp_path, *options)
+    auc = pd.read_csv(tmp_path / "results.csv").query("dataset == 'social:nodes=400'")
+    auc = auc.pivot_table("auc", "seed", "method")
+    gap = stats.ttest_rel(auc["sybilscar"], auc["sybilwalk"]).confidence_interval()
+    cell = f"{(gap.low + gap.high) / 2:.3f} ± {(gap.high - gap.low) / 2:.3f}"
+    assert f"| SCAR (ours) | {cell} |" in (tmp_path / "leaderboard.md").read_text()
+    assert "SCAR (ours)" in (tmp_path / "index.html").read_text()
+    pdfs = list(tmp_path.glob("figures/*.pdf"))
+    assert len(pdfs) == len(list(tmp_path.glob("figures/*.svg"))) >= 6
+    assert all(file.read_bytes().startswith(b"%PDF") for file in pdfs)
+    assert "'sybilwalk'?" in fad_bench("report", tmp_path, "--baseline", "sybilwak", status=2)
+
+
+def test_a_page_is_drawn_again_only_if_it_would_change(folder):
+    before = (folder / "index.html").stat().st_mtime_ns
+    with Store(folder) as store:
+        write_report(Results(store), folder)
+    assert (folder / "index.html").stat().st_mtime_ns == before
+
+
+def test_published_results_join_only_the_same_data_and_split(folder, monkeypatch):
+    with Store(folder) as store:
+        report = Report(Results(store))
+        rows = published_rows([report]).query("method == 'sybilwalk'")
+        rows = pd.concat([rows.assign(method="oracle", value=1.0), rows.assign(method="twin")])
+        monkeypatch.setattr(published, "read_published", lambda: rows)
+        (section,) = published.sections(report)
+        ours = [row for row in section.blocks[1].rows if row[0].text == "sybilwalk"]
+        assert [row[5].text for row in ours] == ["oracle"] * 2
+        ranked = {row[1].text: row[0].value for row in section.blocks[2].blocks[0].rows}
+        assert ranked["oracle"] == 1 < ranked["twin"] == ranked["sybilwalk"]
+        rows["case_key"] = rows["case_key"].str[::-1]
+        assert list(published.sections(report)) == []

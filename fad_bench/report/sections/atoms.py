@@ -5,12 +5,12 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from jinja2 import Environment, PackageLoader
 from matplotlib.colors import to_hex
 
-from fad_bench.core.arrays import Array
+from fad_bench.core.arrays import Array, Arrays
 from fad_bench.report.blocks import Figure, Fold, Note, Section
 from fad_bench.report.boards import Report
+from fad_bench.report.page import templates
 from fad_bench.report.plots import COLOURS
 
 ORDER = 35
@@ -33,12 +33,19 @@ def sections(report: Report) -> Iterator[Section]:
         outputs = report.results.arrays(run)[1]
         if "artifact:atoms" in outputs:
             size = run["record"]["parameters"]["size"]
-            svg = draw_atoms(outputs["artifact:atoms"], size, outputs["artifact:atom_weights"])
-            folds.append(
-                Fold(board.title, [Figure(f"The atoms of {run['label']}", svg, wide=True)])
-            )
+            folds.append(Fold(board.title, [_figure(run["label"], size, outputs)]))
     if folds:
         yield Section("SparseGNN's atoms", [Note(GUIDE), *folds])
+
+
+def _figure(label: str, size: int, outputs: Arrays) -> Figure:
+    atoms, weights = outputs["artifact:atoms"], outputs["artifact:atom_weights"]
+    return Figure(
+        f"The atoms of {label}",
+        lambda _: draw_atoms(atoms, size, weights).encode(),
+        wide=True,
+        formats=("svg",),
+    )
 
 
 def draw_atoms(atoms: Array, size: int, weights: Array) -> str:
@@ -53,13 +60,16 @@ def draw_atoms(atoms: Array, size: int, weights: Array) -> str:
         for atom in order
         if matrices[atom].any()
     ]
-    templates = Environment(loader=PackageLoader("fad_bench.report"), autoescape=True)
-    return templates.get_template("atoms.svg").render(
-        cards=cards,
-        per_row=PER_ROW,
-        names=names,
-        colours=[to_hex(colour) for colour in COLOURS],
-        largest=max(weights.max(), 1e-9),
+    return (
+        templates()
+        .get_template("atoms.svg")
+        .render(
+            cards=cards,
+            per_row=PER_ROW,
+            names=names,
+            colours=[to_hex(colour) for colour in COLOURS],
+            largest=max(weights.max(), 1e-9),
+        )
     )
 
 

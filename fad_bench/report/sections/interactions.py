@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from fad_bench.core.attack import create_attack
 from fad_bench.core.ranking import Ranking
@@ -106,9 +107,16 @@ def _by_training_share(report: Report, boards: list[Board]) -> Iterator[Figure]:
             for board in sweep
         ).reset_index()
         if len(aucs):
-            with plot(f"{title}: the test snapshots, by training share") as drawing:
-                style = {"hue_order": labels, "palette": COLOURS[: len(labels)], "fliersize": 2}
-                sns.boxplot(aucs, x="share", y="auc", hue="label", ax=drawing.axes, **style)
-                drawing.axes.set(xlabel="Share of the rows that train", ylabel="AUC")
-                legend_below(drawing.axes, labels)
-            yield drawing.figure
+            yield _boxes(title, aucs, labels)
+
+
+def _boxes(title: str, aucs: pd.DataFrame, labels: list[str]) -> Figure:
+
+    @plot(f"{title}: the test snapshots, by training share")
+    def figure(axes: Axes) -> None:
+        style = {"hue_order": labels, "palette": COLOURS[: len(labels)], "fliersize": 2}
+        sns.boxplot(aucs, x="share", y="auc", hue="label", ax=axes, **style)
+        axes.set(xlabel="Share of the rows that train", ylabel="AUC")
+        legend_below(axes, labels)
+
+    return figure

@@ -125,6 +125,13 @@ class Accounts(Track):
             return multiclass_metrics(scores, truth["classes"])
         return binary_metrics(scores, truth["classes"], threshold(truth, outputs))
 
+    def raw_table(self, truth: Arrays, outputs: Arrays) -> pd.DataFrame:
+        scores = outputs["scores"][: len(truth["order"])]  # less any accounts that an attack added
+        names = "score" if scores.ndim == 1 else "score_{}"
+        table = pd.DataFrame(scores).rename(columns=names.format)
+        table["test_label"] = pd.Series(truth["classes"], truth["test"], dtype="Int64")
+        return table.set_axis(pd.Index(truth["order"], name="node")).sort_index()
+
 
 TRACK = Accounts
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fad_bench.core.arrays import Arrays, Ints, generator
 from fad_bench.core.dataset import Dataset
@@ -21,6 +22,7 @@ from fad_bench.tracks.discovery.metrics import (
     REFERENCES,
     add_costs,
     crawl_metrics,
+    hits,
     needed,
 )
 from fad_bench.tracks.discovery.protocol import NAME, Protocol
@@ -93,6 +95,10 @@ class Discovery(Track):
 
     def measure(self, truth: Arrays, outputs: Arrays) -> dict[str, float]:
         return crawl_metrics(truth, outputs)
+
+    def raw_table(self, truth: Arrays, outputs: Arrays) -> pd.DataFrame:
+        queries = pd.RangeIndex(1, len(outputs["queried"]) + 1, name="query")
+        return pd.DataFrame({"is_target": hits(truth, outputs)}, queries)
 
     def compare(self, measured: Mapping[str, dict[str, float]]) -> None:
         add_costs(measured)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from fad_bench.core.arrays import Array, Arrays, generator
 from fad_bench.core.attack import create_attack
@@ -81,6 +82,12 @@ class Interactions(Track):
             scores[truth["test"]], truth["classes"], validation.best_threshold()
         )
         return tested | {"val_auc": validation.auc()}
+
+    def raw_table(self, truth: Arrays, outputs: Arrays) -> pd.DataFrame:
+        table = pd.DataFrame({"score": outputs["scores"]}).rename_axis("row")
+        for name, values in [("test_label", truth["classes"]), ("snapshot", truth["snapshots"])]:
+            table[name] = pd.Series(values, truth["test"], dtype="Int64")
+        return table
 
 
 TRACK = Interactions
