@@ -8,6 +8,8 @@ import typer
 from fad_bench.cli import benchmark, catalogue, data, detect
 from fad_bench.core.errors import InputError
 
+_NO_ROOM = ". Free some disk space and run the same command again: finished work is kept."
+
 app = typer.Typer(
     help="Benchmark and run graph-based fake account detectors.",
     no_args_is_help=True,
@@ -28,7 +30,9 @@ def main() -> None:
     try:
         app(prog_name="fad-bench")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        from fad_bench.datasets.download import is_full_disk
+
+        print(f"Error: {error}{_NO_ROOM if is_full_disk(error) else ''}", file=sys.stderr)
         sys.exit(2)
     except MemoryError as error:
         print(f"Error: this does not fit in memory. {error}", file=sys.stderr)

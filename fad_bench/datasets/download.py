@@ -1,5 +1,6 @@
 """Finding a dataset's raw files, and downloading those that are missing."""
 
+import errno
 import gzip
 import hashlib
 import zipfile
@@ -73,6 +74,8 @@ class RawFile:
             ):
                 pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)(self.url, stream, None)
         except OSError as error:  # which includes every error of the HTTP library
+            if is_full_disk(error):
+                raise InputError(f"{cache_folder()} has no room to download {self.url}.") from error
             raise InputError(
                 f"Could not download {self.url} ({type(error).__name__}). {self._advice()}"
             ) from error
@@ -81,6 +84,10 @@ class RawFile:
         place = raw_folders()[0] / self.path
         source = f"from {self.url} " if self.url else ""
         return f"Put a copy {source}at {place}, or set FAD_BENCH_DATA to a folder with {self.path}."
+
+
+def is_full_disk(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def content_hash(path: Path) -> str:

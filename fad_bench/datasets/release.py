@@ -11,9 +11,9 @@ from typing import IO
 
 from filelock import FileLock
 
-from fad_bench.core.digest import fingerprint
+from fad_bench.core.digest import digest, fingerprint
 from fad_bench.core.errors import InputError
-from fad_bench.core.folders import cache_folder
+from fad_bench.core.folders import cache_folder, write_text
 from fad_bench.datasets.download import RawFile, raw_folders
 from fad_bench.datasets.layout import reading
 
@@ -58,15 +58,25 @@ class Release:
 
 
 def unpack(archive: Path) -> Path:
-    """A cached folder that holds the archive's regular files, in a subfolder of its name."""
+    """A cached folder that holds the archive's regular files, in a subfolder of its name.
+
+    Their sizes are kept beside it, since a table that was cut short may still parse.
+    """
     folder = cache_folder() / "unpacked" / fingerprint(archive)
     folder.parent.mkdir(parents=True, exist_ok=True)
+    sizes = folder.with_suffix(".sizes")
     with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
+        if not (sizes.exists() and sizes.read_bytes() == _sizes(folder).encode()):
+            shutil.rmtree(folder, ignore_errors=True)
             with TemporaryDirectory(dir=folder.parent) as scratch:
                 _extract(archive, Path(scratch, "whole", archive.stem))
                 Path(scratch, "whole").rename(folder)
+            write_text(sizes, _sizes(folder))
     return folder
+
+
+def _sizes(folder: Path) -> str:
+    return digest([(path.name, path.stat().st_size) for path in _matches(folder, "*")])
 
 
 def _search(folder: Path, pattern: str, nesting: int) -> list[Path]:

@@ -2,20 +2,28 @@
 
 import os
 import pickle
+import sys
 import threading
 import time
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
 from fad_bench.core.threads import THREAD_VARIABLES
 
 
 def start_worker(
-    threads: int, parent: int, plugins: Mapping[str, str], classes: Mapping[str, bytes]
+    threads: int,
+    parent: int,
+    plugins: Mapping[str, str],
+    classes: Mapping[str, bytes],
+    code: Path | None = None,
 ) -> None:
     """Share the cores, end with the parent, and learn the parent's own methods on first use."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
     threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
+    if code:
+        sys.path.insert(0, str(code))  # first, so that a stale copy on this machine cannot win
 
     from fad_bench.core.methods import METHODS
     from fad_bench.core.plugins import load_plugin

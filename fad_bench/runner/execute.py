@@ -6,7 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -26,6 +27,9 @@ from fad_bench.runner.store import Store
 from fad_bench.runner.suite import Suite
 from fad_bench.tracks.base import Case, get_track
 
+if TYPE_CHECKING:
+    from fad_bench.runner.cluster import Cluster
+
 # Told the number of rows settled, how many of those needed no work, and the number in all.
 Progress = Callable[[int, int, int], None]
 
@@ -35,19 +39,28 @@ def execute(suite: Suite, folder: Path, progress: Progress) -> None:
     cells = plan(suite)
     _check_compute(suite)
     forget_sources()
-    count = suite.jobs or min(thread_count(), sum(len(cell.entries) for cell in cells))
     with (
         _claimed(folder) as scratch,
         Store(folder, create=True) as store,
-        Workers(count) as workers,
+        _workers(suite, cells) as workers,
     ):
         _Execution(suite, cells, store, workers, scratch, progress).run()
+
+
+def _workers(suite: Suite, cells: list[Cell]) -> "Workers | Cluster":
+    if suite.scheduler is None:
+        return Workers(suite.jobs or min(thread_count(), sum(len(cell.entries) for cell in cells)))
+    require_extra("distributed", "cluster")
+    from fad_bench.runner.cluster import Cluster
+
+    return Cluster(suite.scheduler)
 
 
 def _check_compute(suite: Suite) -> None:
     if suite.backend == "dgl":
         require_extra("dgl", "dgl")
-    if any(grid.device == "cuda" for grid in suite.grids()):
+    # Attacks are made here, even where the methods run on a cluster.
+    if any(g.device == "cuda" and (g.attack or not suite.scheduler) for g in suite.grids()):
         import torch
 
         if not torch.cuda.is_available():
@@ -77,7 +90,7 @@ class _Execution:
         suite: Suite,
         cells: list[Cell],
         store: Store,
-        workers: Workers,
+        workers: "Workers | Cluster",
         scratch: Path,
         progress: Progress,
     ) -> None:
@@ -95,7 +108,8 @@ class _Execution:
             if position == 0:  # only now, so that a mistyped path leaves the last report's rows
                 about = self.suite.model_dump(include={"title", "description", "break_at"})
                 self.store.begin_plan(about | {"planned": self.total})
-            self._start(cell, case, shared, self.scratch / str(position))
+            # A name of its own, since a killed run's worker may still be writing to the scratch.
+            self._start(cell, case, shared, self.scratch / uuid4().hex)
             self._collect(leave=2 * self.workers.count)
         self._collect(leave=0)
 
@@ -173,7 +187,7 @@ class _Execution:
 
     def _finish(self, job: Job, future: Future[Outcome]) -> None:
         outcome = self.workers.outcome(job, future)
-        record = outcome.record | environment()
+        record = environment() | outcome.record
         record["uses"] = self._sources(record.get("uses", []))
         chosen = Spec.parse(job.method).updated(record.get("chosen", {}))
         record["parameters"] = resolve_method(chosen)[1]
@@ -182,4 +196,5 @@ class _Execution:
             job.trial_log.unlink(missing_ok=True)
         self.settled += 1
         if all(other.case_folder != job.case_folder for other in self.running.values()):
+            self.workers.release(job.case_folder)
             shutil.rmtree(job.case_folder, ignore_errors=True)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from fad_bench.core.arrays import Arrays
+from fad_bench.core.folders import write_text
 from fad_bench.core.task import Backend, Device
 
 Status = Literal["ok", "skipped", "failed", "timeout"]
@@ -23,15 +24,27 @@ class Job:
     trials: int
     trial_log: Path
 
-    @property
-    def alarm(self) -> Path:
-        """A file that exists once the run has met its time limit."""
-        return self.case_folder / f"{self.key}.timeout"
-
     def __call__(self) -> "Outcome":
         from fad_bench.runner.worker import run_job  # only workers need Numba
 
         return run_job(self)
+
+    def timed_out(self) -> "Outcome":
+        return Outcome("timeout", f"It passed the time limit of {self.timeout:g} seconds.")
+
+    def leave_word(self, outcome: "Outcome") -> None:
+        """Say why the worker is about to end itself, or that would pass for a crash."""
+        write_text(self._note, f"{outcome.status} {outcome.reason}")
+
+    def last_words(self) -> "Outcome | None":
+        if not self._note.exists():
+            return None
+        status, _, reason = self._note.read_text(encoding="utf-8").partition(" ")
+        return Outcome(cast(Status, status), reason)
+
+    @property
+    def _note(self) -> Path:
+        return self.case_folder / f"{self.key}.ended"
 
 
 @dataclass(frozen=True)

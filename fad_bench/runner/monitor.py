@@ -1,30 +1,33 @@
-"""Watching a run from inside its worker: time, memory and the time limit."""
+"""Watching a run from inside its worker: time, memory and their limits."""
 
 import os
 import threading
-from pathlib import Path
 from time import perf_counter
-from typing import Self
+from typing import NoReturn, Self
 
 import psutil
 from numba.core import event
 
 from fad_bench.core.clock import CLOCK
+from fad_bench.runner.job import Job, Outcome
+from fad_bench.runner.memory import gigabytes, room, shortage
 
 _COMPILING = "numba:compiler_lock"  # held while a kernel compiles or loads from its cache
 _INTERVAL = 0.02
+_RESERVE = 512 * 2**20  # more than a run can fill in one interval
 
 
 class Monitor(event.Listener):
-    """Samples the worker's resident memory, and ends the worker once `limit` seconds are spent.
+    """Samples the worker's resident memory, and ends the worker when time or memory runs out.
 
-    Compiling counts toward neither a run's time nor its limit. `alarm` is created before the end,
-    to tell a timeout from a crash.
+    Compiling counts toward neither a run's time nor its limit.
     """
 
-    def __init__(self, limit: float, alarm: Path) -> None:
-        self.limit, self.alarm = limit, alarm
+    def __init__(self, job: Job) -> None:
+        self.job = job
         self.peak_mb = 0.0
+        self._process = psutil.Process()
+        self._at_start = self._held = self._process.memory_info().rss
         self._compiling: list[float] = []
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -46,12 +49,28 @@ class Monitor(event.Listener):
         CLOCK.refund(CLOCK.now() - self._compiling.pop())
 
     def _watch(self) -> None:
-        process, spent, finished = psutil.Process(), 0.0, False
-        while not finished:
+        spent = 0.0
+        while True:
             start = perf_counter()
             finished = self._done.wait(_INTERVAL)
-            self.peak_mb = max(self.peak_mb, process.memory_info().rss / 2**20)
+            before, self._held = self._held, self._process.memory_info().rss
+            self.peak_mb = max(self.peak_mb, self._held / 2**20)
+            if finished:
+                return
+            if self._held > before:
+                self._check_memory()
             spent += 0 if self._compiling else perf_counter() - start
-            if spent > self.limit and not finished:
-                self.alarm.touch()
-                os._exit(1)
+            if spent > self.job.timeout:
+                self._end(self.job.timed_out())
+
+    def _check_memory(self) -> None:
+        """The more a run has taken, the more it must leave, so the greediest one ends first."""
+        if (left := room()) < min(_RESERVE, (self._held - self._at_start) / 4):
+            reason = shortage(f"it was stopped at {gigabytes(self._held)}", self._held + left)
+            self._end(Outcome("failed", reason))
+
+    def _end(self, outcome: Outcome) -> NoReturn:
+        try:
+            self.job.leave_word(outcome)
+        finally:
+            os._exit(1)

@@ -1,30 +1,37 @@
 """Local worker processes, each of which may hang or crash without harming the rest."""
 
 import os
+import signal
 import sys
+from collections.abc import Iterator
 from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import cached_property
+from multiprocessing import resource_tracker
+from pathlib import Path
 from typing import Self
 
-import cloudpickle
 from loky.backend import get_context
 from pebble import ProcessExpired, ProcessPool
 
-from fad_bench.core.methods import METHODS
-from fad_bench.core.plugins import MODULE_PREFIX
 from fad_bench.core.threads import thread_count
 from fad_bench.runner.bootstrap import start_worker
 from fad_bench.runner.job import Job, Outcome
+from fad_bench.runner.own_methods import OwnMethods, own_methods
 
 # A worker enforces its own limit. This much later it is killed, in case it cannot.
 _GRACE_SECONDS = 120
 
 
 class Workers:
-    """Started on the first job, so that a finished suite starts none. They share the cores."""
+    """Started on the first job, so that a finished suite starts none. They share the cores.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    They know this process's own methods, or else `own`, whose modules are in the folder `code`.
+    """
+
+    def __init__(self, count: int, own: OwnMethods | None = None, code: Path | None = None) -> None:
+        self.count, self._own, self._code = count, own, code
 
     def __enter__(self) -> Self:
         return self
@@ -35,52 +42,50 @@ class Workers:
             self._pool.join()
 
     def submit(self, job: Job) -> Future[Outcome]:
-        return self._pool.schedule(job, timeout=job.timeout + _GRACE_SECONDS)
+        with _ctrl_c_held():
+            if not self._pool.active:  # Pebble gives up if a worker dies while all are idle
+                self.__exit__()
+                del self._pool
+            return self._pool.schedule(job, timeout=job.timeout + _GRACE_SECONDS)
 
     def outcome(self, job: Job, future: Future[Outcome]) -> Outcome:
         try:
             return future.result()
-        except (TimeoutError, ProcessExpired) as error:
-            if isinstance(error, TimeoutError) or job.alarm.exists():
-                return Outcome("timeout", f"It passed the time limit of {job.timeout:g} seconds.")
+        except TimeoutError:
+            return job.timed_out()
+        except BrokenProcessPool:
+            return Outcome("failed", "Its process ended before the run began.")
+        except ProcessExpired as error:
             hint = ", perhaps for lack of memory" if error.exitcode == -9 else ""
-            return Outcome("failed", f"Its process ended with status {error.exitcode}{hint}.")
+            crash = Outcome("failed", f"Its process ended with status {error.exitcode}{hint}.")
+            return job.last_words() or crash
+
+    def release(self, case_folder: Path) -> None:
+        """Told that no job needs this case any more. Local workers hold no copy."""
 
     @cached_property
     def _pool(self) -> ProcessPool:
-        threads = max(1, thread_count() // self.count)
+        threads, own = max(1, thread_count() // self.count), self._own or own_methods()
         return ProcessPool(
             self.count,
             initializer=start_worker,
-            initargs=[threads, os.getpid(), *_own_methods()],
+            initargs=[threads, os.getpid(), own.plugins, own.classes, self._code],
             # Unlike multiprocessing's spawn, this does not rerun the user's script in each worker.
             context=get_context("loky"),
         )
 
 
-def _own_methods() -> tuple[dict[str, str], dict[str, bytes]]:
-    """The user's methods: by file if they are plug-ins, otherwise pickled, as from a notebook."""
-    plugins, classes = {}, {}
-    for name, cls in METHODS.added.items():
-        if cls.__module__.startswith(MODULE_PREFIX):
-            plugins[name] = str(sys.modules[cls.__module__].__file__)
-        elif name not in METHODS.modules:
-            try:
-                classes[name] = cloudpickle.dumps(cls)
-            except Exception as error:
-                classes[name] = cloudpickle.dumps(_Unsendable(name, error))
-    return plugins, classes
-
-
-class _Unsendable:
-    """Raises when a worker unpickles it, so that only the runs of that method fail."""
-
-    def __init__(self, name: str, error: Exception) -> None:
-        self.message = f"{name} refers to something that cannot be sent to a worker: {error}"
-
-    def __reduce__(self) -> tuple[object, tuple[str]]:
-        return _fail, (self.message,)
-
-
-def _fail(message: str) -> None:
-    raise TypeError(message)
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Workers inherit this, so that one which is still starting prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    # Each library's resource tracker lets the signal through as it starts, so they start first.
+    resource_tracker.ensure_running()
+    get_context("loky").Lock()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -30,6 +30,15 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
+_NO_ROOM = "Free some disk space and run the same command again: finished runs are kept."
+_DAMAGED = "It is left as it is. Restore a copy, or use another folder."
+_ADVICE = {
+    sqlite3.SQLITE_FULL: _NO_ROOM,
+    sqlite3.SQLITE_IOERR: _NO_ROOM,  # as a quota gives
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
 
 class Store:
     """Each write is one transaction, so a run that is killed loses only unfinished work.
@@ -46,6 +55,8 @@ class Store:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version == 0 and create:
                 database.executescript(_SCHEMA)
+            elif version == 0:
+                raise InputError(f"{self.path} holds no results yet. Run the benchmark again.")
             elif version != FORMAT_VERSION:
                 raise InputError(
                     f"{self.path} has format {version}, and this fad-bench reads {FORMAT_VERSION}. "
@@ -120,7 +131,8 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise InputError(f"Cannot use {self.path}: {error}.") from error
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+            raise InputError(f"Cannot use {self.path}: {error}. {advice}".strip()) from error
 
 
 def _pack(arrays: Arrays) -> bytes:

@@ -28,7 +28,7 @@ def tune(
     """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     space = {key: _distribution(values) for key, values in search_space(spec).items()}
-    trials: list[Trial] = json.loads(log.read_text()) if log.exists() else []
+    trials: list[Trial] = _earlier_trials(log)
     while len(trials) < budget:
         trial: Trial = {"parameters": _suggest(space, trials, seed) if trials else {}}
         try:
@@ -43,6 +43,13 @@ def tune(
         write_text(log, json.dumps(trials))
     best = max(trials, key=lambda trial: trial.get("value", -np.inf))
     return best["parameters"], trials
+
+
+def _earlier_trials(log: Path) -> list[Trial]:
+    try:
+        return json.loads(log.read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):  # a damaged log costs only time: the same trials recur
+        return []
 
 
 def _suggest(space: dict[str, Any], trials: list[Trial], seed: int) -> dict[str, Any]:

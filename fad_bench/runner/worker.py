@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from fad_bench.core import methods
 from fad_bench.core.clock import CLOCK
 from fad_bench.core.errors import UnmetNeedError
 from fad_bench.core.spec import Spec
 from fad_bench.core.threads import thread_count
-from fad_bench.runner.handoff import read_case
+from fad_bench.runner.handoff import mapped_bytes, read_case
 from fad_bench.runner.job import Job, Outcome
+from fad_bench.runner.memory import gigabytes, is_lack_of_memory, least_needed, room, shortage
 from fad_bench.runner.monitor import Monitor
 from fad_bench.tracks.base import get_track
 
@@ -28,7 +30,12 @@ def run_job(job: Job) -> Outcome:
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return Outcome("failed", f"{type(error).__name__}: {error} ({place})")
+        reason = f"{type(error).__name__}: {error} ({place})"
+        if is_lack_of_memory(error):
+            held = _held()
+            finding = f"it was refused more at {gigabytes(held)}"
+            reason = f"{shortage(finding, held + room())} {reason}"
+        return Outcome("failed", reason)
 
 
 def _run(job: Job) -> Outcome:
@@ -42,7 +49,10 @@ def _run(job: Job) -> Outcome:
         return method
 
     method, tuning = build(job.method), {}
-    with Monitor(job.timeout, job.alarm) as monitor:
+    size = mapped_bytes(job.case_folder)
+    if (needed := least_needed(method, case.task, size)) > (there := _held() + room(size)):
+        return Outcome("failed", shortage(f"it needs at least {gigabytes(needed)}", there))
+    with Monitor(job) as monitor:
         if job.trials:
             from fad_bench.runner.tuning import tune
 
@@ -65,6 +75,10 @@ def _run(job: Job) -> Outcome:
         "uses": sorted(methods.created),
     }
     return Outcome("ok", record=record | tuning, outputs={**outputs, **artifacts})
+
+
+def _held() -> int:
+    return psutil.Process().memory_info().rss
 
 
 def _seed_globals(seed: int) -> None:
