@@ -226,7 +226,7 @@ def _columns_sorted(graph: Graph) -> Graph:
     if graph.features is None:
         return graph
     order = np.argsort([name.casefold() for name in graph.feature_names])
-    return graph.with_features(graph.features[:, order], np.take(graph.feature_names, order))
+    return graph.with_features(graph.features[:, order], [graph.feature_names[i] for i in order])
 
 
 def _listed(task: Task, top: int | None, exclude: Any, options: Options, say: Say) -> Ints:

@@ -34,6 +34,7 @@ def test_the_page_lists_the_queue_and_keeps_markup_as_text(tmp_path):
     titles = re.findall(r"<h3>\d+\. (.*?)(?: <a |</h3>)", page)
     assert list(map(unescape, titles)) == queue["id"].tolist()
     assert page.count("1 known fake (&lt;b&gt;ban)") == 4 and "Ring 1</b>, 4 accounts" in page
+    assert page.count("Shares neighbours with known fakes: &lt;b&gt;ban.") == 1
 
 
 def test_a_page_with_nobody_left_to_review(tmp_path):

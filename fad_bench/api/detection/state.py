@@ -164,7 +164,8 @@ def _trusted(module: str, name: str) -> Any:
         homes = [import_module(module)]
     for home in reversed(homes):
         cls = vars(home).get(name)
-        is_own = isinstance(cls, type) and cls.__module__ == home.__name__
-        if is_own and (module.startswith(_OWN) or _BASES.intersection(map(_path, cls.__mro__))):
+        if not isinstance(cls, type) or cls.__module__ != home.__name__:
+            continue
+        if module.startswith(_OWN) or _BASES.intersection(map(_path, cls.__mro__)):
             return cls
     return None

@@ -10,12 +10,14 @@ from fad_bench.api.detection.scoring import Scored
 from fad_bench.api.review.pictures import picture
 from fad_bench.api.review.reasons import reasons
 from fad_bench.api.review.rings import rings
-from fad_bench.core.arrays import Ints
+from fad_bench.core.arrays import Array, Ints
+from fad_bench.core.graph import Graph
 from fad_bench.core.task import Task
 from fad_bench.report.page import templates
 
 MOST_SUSPECTS = 100
-MOST_NAMED = 5  # of an account's neighbours that are known fakes
+MOST_NAMED = 5  # of the known fakes near an account
+HUB = 1000  # links, from which sharing a neighbour says little
 ROLES = ("other", "suspect", "real", "fake")
 
 
@@ -29,6 +31,7 @@ def review_page(task: Task, scored: Scored, queue: Ints, outlook: str, notes: Se
     roles = np.zeros(links.n_nodes, dtype=np.int8)
     for role, nodes in enumerate([suspects, task.train.real_nodes, task.train.fake_nodes], 1):
         roles[nodes] = role
+    is_fake = roles == ROLES.index("fake")
     cards, members = list[dict[str, Any]](), dict[int, list[dict[str, Any]]]()
     explained = reasons(scored.method, task, suspects)
     for node, ring, why in zip(suspects, rings(links, suspects), explained, strict=True):
@@ -42,7 +45,8 @@ def review_page(task: Task, scored: Scored, queue: Ints, outlook: str, notes: Se
             "reasons": why,
             "neighbours": len(around),
             "known": dict(zip(ROLES, np.bincount(roles[around], minlength=4), strict=True)),
-            "fakes": ids[around[roles[around] == ROLES.index("fake")][:MOST_NAMED]].tolist(),
+            "fakes": ids[around[is_fake[around]][:MOST_NAMED]].tolist(),
+            "fakes_beyond": ids[_fakes_behind(links, drawn.nodes[1:], is_fake)].tolist(),
             "dots": list(zip(*shown, drawn.points, strict=True)),
             "lines": " ".join("M{} {} {} {}".format(*line) for line in drawn.lines),
         }
@@ -51,3 +55,11 @@ def review_page(task: Task, scored: Scored, queue: Ints, outlook: str, notes: Se
             members.setdefault(ring, []).append(card)
     page = templates().get_template("review.html")
     return page.render(cards=cards, rings=members, scored=scored, outlook=outlook, notes=notes)
+
+
+def _fakes_behind(links: Graph, neighbours: Ints, is_fake: Array) -> Ints:
+    """The known fakes that are linked to most of these neighbours."""
+    rows = [row for row in map(links.neighbours, neighbours) if len(row) < HUB]
+    beyond = np.concatenate([neighbours[:0], *rows])
+    fakes, shared = np.unique(beyond[is_fake[beyond]], return_counts=True)
+    return fakes[np.argsort(-shared, kind="stable")[:MOST_NAMED]]

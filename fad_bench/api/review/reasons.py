@@ -61,8 +61,7 @@ def reasons(method: Any, task: Task, nodes: Ints) -> list[list[Reason]]:
         if group in ("communities", "dense cores"):
             return "it is in a part of the graph where fakes gather"
         if len(columns) > 1:
-            verb = "are" if phrase.endswith(("features", "features two steps away")) else "is"
-            return f"{phrase} {verb} typical of known fakes"
+            return f"like known fakes in {phrase}"
         values = evidence.matrix[:, columns[0]]
         describe = _own_value if group == "account" else _standing
         return describe(_plain(group, phrase), values[node], values[typical])
@@ -92,7 +91,7 @@ def _plain(group: str, phrase: str) -> str:
         setting = phrase.removeprefix("its neighbours' ").removesuffix(" two steps away")
         who = "its neighbours" if phrase.startswith("its ") else "accounts two steps away"
         return f"the share of {who} with {setting}"
-    return phrase
+    return f"the average {phrase}" if phrase.endswith(" two steps away") else phrase
 
 
 def _own_value(phrase: str, value: float, others: Array) -> str:

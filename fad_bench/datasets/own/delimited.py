@@ -65,7 +65,7 @@ def read_head(path: Path, encoding: str, expected: Expected) -> Head:
     """Split the first lines at the separator that gives a usual header, and rows of one width."""
     lines = first_lines(path, encoding, _HEAD_LINES)
     top = next((n for n, line in enumerate(lines) if not _is_aside(line)), len(lines))
-    separators = _SEPARATORS
+    separators: tuple[str, ...] = _SEPARATORS
     if lines and (stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
         separators = (stated[1],)
     elif top and lines[0].startswith("%"):  # KONECT mixes spaces and tabs

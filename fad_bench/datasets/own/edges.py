@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class EdgeTable:
         keep = self._filled(ids, source, target)
         if not keep.all():
             source, target = source[keep], target[keep]
-        rows = {"source": source, "target": target}
+        rows: dict[str, Array] = {"source": source, "target": target}
         columns = {p: self.sheet.column(p, chunks)[keep] for p, chunks in self._chunks.items()}
         columns = {place: column for place, column in columns.items() if not column.is_blank()}
         self._chunks.clear()
@@ -164,7 +164,7 @@ class EdgeTable:
 def _read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
     """Parse each batch on another thread while the one before is being numbered."""
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, batches, [])
+        coming: Future[list[pa.Array]] = thread.submit(next, batches, [])
         while batch := coming.result():
             coming = thread.submit(next, batches, [])
             yield batch

@@ -173,8 +173,8 @@ def _seed_file(source: Any, options: Options) -> pd.DataFrame | None:
         return None
     path = existing(source)
     lines = [line.split() for line in first_lines(path, options.encoding, 10)]
-    real, fake, *rest = [*lines, [], []]
-    if any(rest) or not all(word.isdecimal() for word in real + fake):
+    real, fake = [*lines, list[str](), list[str]()][:2]
+    if any(lines[2:]) or not all(word.isdecimal() for word in real + fake):
         return None
     is_table = all(len(line) == 2 and line[1] in "01" for line in (real, fake) if line)
     if is_table or max(len(real), len(fake)) < 2:

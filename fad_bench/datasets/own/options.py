@@ -69,7 +69,7 @@ class Options:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Options":
         """From values that may still be text, with each key and value checked."""
-        return cls(**resolve(Spec("dataset", values), parameters(cls)))
+        return cls(**resolve(Spec("dataset", values), parameters(cls)))  # type: ignore[arg-type]
 
 
 def flag(key: str, value: str) -> str:

@@ -118,7 +118,7 @@ def _from_text(path: Path, expected: Expected, options: Options) -> Sheet:
     body = head.rows[start + bool(names) :]
     width = delimited.usual_width(body)
     # Rows may end in a separator that the header lacks, or the other way round.
-    is_padding = not any(any(row[width:] + row[len(names) :]) for row in [names, *body])
+    is_padding = not any(any(row[min(width, len(names)) :]) for row in [names, *body])
     if names and not (width and is_padding):
         width = len(names)
     batches = partial(
