@@ -33,7 +33,6 @@ def attend(
     own: Floats,
     other: Floats,
     values: Array,
-    width: tuple[int, ...],
     normalise: bool,
     sums: Array,
     totals: Floats,
@@ -45,37 +44,47 @@ def attend(
     needs no exponential. sums[side, u, h] adds weight * values[v, h] over the arcs on each side of
     the kink, which is all that the gradients need. totals[side, u, h] adds the weights, times the
     third factor of `other`. With `normalise`, the sums are divided by the row's total.
-
-    Only the length of `width` is used: as part of its type, it lets the inner loop unroll.
     """
     for chunk in prange(CHUNKS):
         first, end = chunk_rows(indptr, chunk)
         longest = max([indptr[node + 1] - indptr[node] for node in range(first, end)] + [indptr[0]])
-        weights, sides = np.empty(longest), np.empty(longest, dtype=np.uint8)
-        both = np.empty((2, len(width)), dtype=np.float32)
+        columns = range(np.uint64(0), np.uint64(values.shape[2]))
+        senders, weights = np.empty(longest, dtype=np.uint32), np.empty(longest)
         for node in range(first, end):
-            start = indptr[node]
-            arcs = range(start, indptr[node + 1])
+            count = np.int64(indptr[node + 1] - indptr[node])
             for head in range(own.shape[1]):
                 steep, shallow = own[node, head, 0], own[node, head, 1]
-                total = below = 0.0
-                for arc in arcs:
+                front, back, total, below = 0, count - 1, 0.0, 0.0
+                # Each side of the kink fills one end. A branch would miss half of the time.
+                for arc in range(indptr[node], indptr[node + 1]):
                     neighbour = indices[arc]
                     high = steep * other[neighbour, head, 0]
                     low = shallow * other[neighbour, head, 1]
-                    weights[arc - start], sides[arc - start] = max(high, low), high <= low
-                    share = max(high, low) * other[neighbour, head, 2]
-                    total += share
-                    below += share * (high <= low)
-                totals[0, node, head], totals[1, node, head] = total - below, below
-                scale = 1.0 / total if normalise else 1.0
-                for column in range(len(width)):
-                    both[0, column] = both[1, column] = 0.0
-                for arc in arcs:
-                    neighbour, side = indices[arc], sides[arc - start]
-                    weight = np.float32(weights[arc - start] * scale)
-                    for column in range(len(width)):
-                        both[side, column] += weight * values[neighbour, head, column]
-                for column in range(len(width)):
-                    sums[0, node, head, column] = both[0, column]
-                    sums[1, node, head, column] = both[1, column]
+                    senders[np.uint64(front)] = senders[np.uint64(back)] = neighbour
+                    larger = high if high > low else low
+                    weights[np.uint64(front)] = weights[np.uint64(back)] = larger
+                    front, back = front + (high > low), back - (high <= low)
+                for k in range(np.uint64(front)):
+                    total += weights[k] * other[senders[k], head, 2]
+                for k in range(np.uint64(front), np.uint64(count)):
+                    below += weights[k] * other[senders[k], head, 2]
+                totals[0, node, head], totals[1, node, head] = total, below
+                scale = 1.0 / (total + below) if normalise else 1.0
+                for side in range(2):
+                    start, stop = (front, count) if side else (0, front)
+                    rest = start + (stop - start) % 4
+                    for column in columns:
+                        sums[side, node, head, column] = 0.0
+                    for k in range(start, rest):
+                        a, wa = senders[k], np.float32(weights[k] * scale)
+                        for column in columns:
+                            sums[side, node, head, column] += wa * values[a, head, column]
+                    for k in range(rest, stop, 4):  # four rows a pass: a quarter of the stores
+                        a, b, c, d = senders[k], senders[k + 1], senders[k + 2], senders[k + 3]
+                        wa, wb = np.float32(weights[k] * scale), np.float32(weights[k + 1] * scale)
+                        wc = np.float32(weights[k + 2] * scale)
+                        wd = np.float32(weights[k + 3] * scale)
+                        for column in columns:
+                            two = wa * values[a, head, column] + wb * values[b, head, column]
+                            others = wc * values[c, head, column] + wd * values[d, head, column]
+                            sums[side, node, head, column] += two + others

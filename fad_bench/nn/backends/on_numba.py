@@ -158,9 +158,7 @@ def _attend(
     csr: tuple[Array, Array], own: Floats, other: Floats, values: Tensor, *, normalise: bool
 ) -> tuple[Tensor, Floats]:
     sums, totals = torch.empty(2, len(own), *values.shape[1:]), np.empty((2, *own.shape[:2]))
-    attend(
-        *csr, own, other, _array(values), (0,) * values.shape[2], normalise, sums.numpy(), totals
-    )
+    attend(*csr, own, other, _array(values), normalise, sums.numpy(), totals)
     return sums, totals
 
 
