@@ -1,5 +1,6 @@
 """Workers on a Dask cluster, which share no disk with this process."""
 
+import logging
 import sys
 import warnings
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 from distributed import Client, KilledWorker
+from distributed.utils import silence_logging_cmgr
 
 from fad_bench.core import source
 from fad_bench.core.errors import InputError
@@ -55,7 +57,8 @@ class Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._undo.close()
+        with silence_logging_cmgr(logging.CRITICAL):  # a lost scheduler's traceback adds nothing
+            self._undo.close()
 
     def _resume_memory_manager(self) -> None:
         if self._client.status == "running":

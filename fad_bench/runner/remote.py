@@ -5,15 +5,15 @@ import platform
 import shutil
 import threading
 import time
-from collections.abc import Callable, Container
-from concurrent.futures import CancelledError, wait
+from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from distributed import get_worker
+from distributed import Reschedule, Status, Worker, get_worker
 
 from fad_bench.core.digest import digest
 from fad_bench.core.errors import InputError
@@ -25,6 +25,7 @@ from fad_bench.runner.pool import Workers
 
 MODULES = "modules"
 _POLL_SECONDS = 0.2
+_CLOSING = (Status.closing, Status.closed)
 _SETTING_UP = threading.Lock()
 
 
@@ -37,7 +38,7 @@ def installation() -> dict[str, str]:
     return {"fad-bench source": source[:12], "Python": python, **releases}
 
 
-def check_installation(wanted: dict[str, str], dask_worker: Any) -> None:
+def check_installation(wanted: dict[str, str], dask_worker: Worker) -> None:
     found = installation()
     differences = [
         f"{name} {found.get(name, 'missing')} there and {wanted.get(name, 'missing')} here"
@@ -72,12 +73,12 @@ class Parcel:
     def _when_dropped(self, clean_up: Callable[[], None]) -> None:
         """Dask drops it when the client releases it or is gone, even if that was killed."""
 
-        def watch(held: Container[str], key: str) -> None:
-            while key in held:
+        def watch(worker: Worker, key: str) -> None:
+            while key in worker.data and worker.status not in _CLOSING:
                 time.sleep(_POLL_SECONDS)
             clean_up()
 
-        threading.Thread(target=watch, args=[get_worker().data, self.key], daemon=True).start()
+        threading.Thread(target=watch, args=[get_worker(), self.key], daemon=True).start()
 
 
 class Kit(Parcel):
@@ -115,8 +116,8 @@ def run_remotely(kit: Kit, case: Parcel, job: Job, trials: str) -> tuple[Outcome
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     while not wait([future], _POLL_SECONDS).done:
-        if task.state == "cancelled":  # the client has gone, and Dask cannot stop a thread
+        if task.state == "cancelled" or worker.status in _CLOSING:  # Dask cannot stop a thread
             future.cancel()
-            raise CancelledError
+            raise Reschedule
     outcome = kit.workers.outcome(job, future)
     return replace(outcome, record=outcome.record | environment()), log.read_text(encoding="utf-8")

@@ -29,7 +29,7 @@ def run_until_killed(suite, out, new_runs, delay):
     if not new_runs:  # before the store is even opened
         timer.start()
     execute(suite, out, progress)
-    timer.join()
+    os.kill(os.getpid(), signal.SIGKILL)  # on a machine so fast that nothing was left
 
 
 def stored_runs(out):
@@ -46,7 +46,7 @@ if __name__ == "__main__":
     CaseMaker().make(plan(suite)[0])
     out.mkdir()
     for _ in range(kills):
-        new_runs = rng.choice([0, 0, 1, 2])
+        new_runs = rng.choice([0, 0, 0, 1, 2])
         delay = rng.uniform(0, 0.02 if new_runs else 0.5)
         if not (pid := os.fork()):
             run_until_killed(suite, out, new_runs, delay)

@@ -1,6 +1,7 @@
-"""A full disk, files that were cut short, and an install folder that cannot be written."""
+"""A full disk, files that are cut short or hostile, and a read-only install folder."""
 
 import os
+import pickle
 import resource
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import sys
 import pandas as pd
 import pytest
 
-from fad_bench import InputError, create
+from fad_bench import InputError, create, detect
 from fad_bench.datasets.release import unpack
 from fad_bench.runner.tuning import tune
 from tests.archives import zipped
@@ -21,7 +22,8 @@ def files_up_to(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-def test_a_full_disk_gives_advice_and_loses_nothing(tmp_path):
+def test_a_full_disk_gives_advice_and_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python 3.11 would keep a cut file
     first = benchmark(tmp_path, methods="degree")
     full = files_up_to((tmp_path / "store.sqlite").stat().st_size)
     more = [*ARGUMENTS, "-m", "degree", "--seeds", 2, "-o", tmp_path]
@@ -48,6 +50,20 @@ def test_a_log_of_trials_that_was_cut_gives_the_same_choice(tmp_path):
     whole = tune(*arguments)
     log.write_text(log.read_text()[:30])
     assert tune(*arguments) == whole
+
+
+@pytest.mark.parametrize("suffix", ["pkl", "pt", "npy", "npz", "parquet", "xlsx", "csv"])
+def test_a_pickle_given_as_data_or_as_a_model_is_never_run(tmp_path, suffix):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    (file := tmp_path / f"given.{suffix}").write_bytes(pickle.dumps(MakesAFolder()))
+    with pytest.raises(InputError):
+        detect(file, method="degree")
+    with pytest.raises(InputError, match="not a model"):
+        detect(ROOT / "tests/fixtures/models-1/edges.csv", model=file)
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache by XDG_CACHE_HOME")

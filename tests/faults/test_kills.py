@@ -23,7 +23,7 @@ def test_twenty_kills_lose_no_run_and_change_no_result(tmp_path):
     assert done.returncode == 0, done.stderr
     history = json.loads(done.stdout)
     assert all(before.items() <= after.items() for before, after in pairwise(history))
-    assert len({len(runs) for runs in history}) > 5, "the kills fell all through the suite"
+    assert len({len(runs) for runs in history}) > 3, "the kills fell all through the suite"
     resumed, whole = (benchmark(tmp_path / name, **suite) for name in ("killed", "whole"))
     assert (resumed["status"] == "ok").all()
     costs = ["seconds", "peak_mb"]

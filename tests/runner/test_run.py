@@ -126,6 +126,9 @@ def test_an_interrupted_run_leaves_no_worker_and_resumes(tmp_path, interruption)
     while not ((tmp_path / "calls").exists() and len(stored(out))):
         assert runner.poll() is None
         time.sleep(0.1)
+    with pytest.raises(InputError, match="Another run"):
+        benchmark(out, methods="degree")
+    assert any((out / ".fad-bench-scratch").iterdir())
     children = runner.children()
     runner.send_signal(interruption)
     assert "Traceback" not in runner.communicate(timeout=60)[1]
