@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from fad_bench.core.arrays import Floats, Ints
+from fad_bench.core.arrays import Floats, Ints, ratio
 from fad_bench.core.derived import derived
 from fad_bench.core.stream import Stream
 from fad_bench.features.snapshots import recent_degrees
 
-NEARBY_ROWS = 3
+NEARBY_ROWS = 8
 MOST_DECIMALS = 6
 
 
@@ -47,19 +47,24 @@ def whole_pairs(stream: Stream, firsts: Ints, end: int, count: int) -> tuple[Int
 def times_near(stream: Stream, rows: Ints, rng: Generator) -> Floats:
     """A time close to each row's, in its snapshot, that the clock alone cannot tell from real.
 
-    It is as coarse as the log's own times, and equals the row's if another row's does too.
+    It falls in the nearby gap that leaves it about as far from its neighbours as the row is from
+    its own, and it is as coarse as the log's times.
     """
     times, snapshots = stream.times, stream.snapshots[rows]
     first = np.searchsorted(stream.snapshots, snapshots)
     last = np.searchsorted(stream.snapshots, snapshots, side="right") - 1
-    low = times[np.maximum(rows - NEARBY_ROWS, first)]
-    high = times[np.minimum(rows + NEARBY_ROWS, last)]
-    drawn = rng.uniform(low, high)
-    if (clock := _resolution(stream)) is not None:
-        step, decimals = clock
-        drawn = (low + step * np.round((drawn - low) / step)).round(decimals)
-    shared = np.searchsorted(times, times[rows], "right") - np.searchsorted(times, times[rows]) > 1
-    return np.where(shared, times[rows], drawn.clip(low, high))
+    before = times[rows] - times[np.maximum(rows - 1, first)]
+    span = before + times[np.minimum(rows + 1, last)] - times[rows]
+    near = rows + np.arange(-NEARBY_ROWS, NEARBY_ROWS)[:, None]
+    near = near.clip(first, np.maximum(last - 1, first))
+    gaps = times[np.minimum(near + 1, last)] - times[near]
+    misfit = ratio(np.abs(gaps - span), gaps + span) + 1e-6 * rng.random(gaps.shape)
+    best = misfit.argmin(axis=0), np.arange(len(rows))
+    start, offset = times[near[best]], gaps[best] * ratio(before, span)
+    if (clock := _resolution(stream)) is None:
+        return start + offset
+    step, decimals = clock
+    return (start + step * np.round(offset / step)).round(decimals)
 
 
 @derived

@@ -26,7 +26,7 @@ from fad_bench.nn.edges import Edges
 from fad_bench.nn.network import Network, Stack, Wrapped
 from fad_bench.nn.relations import Structure
 from fad_bench.nn.residual import ResidualStack
-from fad_bench.nn.sampling import SampledClassification, layer_by_layer
+from fad_bench.nn.sampling import SampledClassification, WithinReach, layer_by_layer
 from fad_bench.nn.training import Objective, seeded, train
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -200,9 +200,12 @@ class SampledDetector(NeuralDetector):
         return 4.0 * n_nodes * (2 * len(self.scaler_.mean) + activations) + 48.0 * n_arcs
 
     def objective(self, task: Task, structure: Any, x: Tensor) -> Objective:
-        if not self.samples(structure):
-            return super().objective(task, structure, x)
-        return SampledClassification(self, task, structure, x)
+        if self.samples(structure):
+            return SampledClassification(self, task, structure, x)
+        network = self.network_
+        if isinstance(network, Stack) and isinstance(structure, Structure):
+            network = WithinReach.of(network, structure, task)
+        return self.classification(network, task, structure, x)
 
     def inputs_device(self, structure: Any) -> str:
         return "cpu" if self.samples(structure) else self.device_

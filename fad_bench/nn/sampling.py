@@ -1,6 +1,6 @@
 """Training on sampled neighbourhoods, and scoring a layer at a time, for graphs too big to hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -11,7 +11,7 @@ from fad_bench.core.arrays import Ints
 from fad_bench.core.task import Labels, Task
 from fad_bench.nn.classification import Targets, random_half, with_labels
 from fad_bench.nn.layers import DenseLayer
-from fad_bench.nn.network import Stack
+from fad_bench.nn.network import Network, Stack
 from fad_bench.nn.relations import Structure
 from fad_bench.nn.training import Objective
 
@@ -23,6 +23,7 @@ DEFAULT_BATCH = 512
 MOST_BATCHES = 16
 MOST_VALIDATION = 4096
 VALUES_PER_BLOCK = 2**26
+MOST_REACHED = 0.3  # of the nodes, beyond which a pass over the whole graph is as cheap
 
 
 def batches(
@@ -63,6 +64,17 @@ class Neighbourhood(NamedTuple):
             blocks.insert(0, block)
         return cls(blocks, nodes)
 
+    @classmethod
+    def whole(
+        cls, graph: Structure, nodes: Ints, depth: int, most: float
+    ) -> "Neighbourhood | None":
+        """With every neighbour, or None if that takes more than `most` nodes."""
+        blocks: list[Structure] = []
+        while len(nodes) <= most and len(blocks) < depth:
+            block, nodes = graph.block(nodes, None)
+            blocks.insert(0, block)
+        return cls(blocks, nodes) if len(nodes) <= most else None
+
     def through(self, stack: Stack, x: Tensor) -> Tensor:
         """The last layer's output, before the decoder. `x` has a row for each of `nodes`."""
         hidden = stack.encoder(x)
@@ -70,6 +82,29 @@ class Neighbourhood(NamedTuple):
             block.keep_aggregates_of(hidden)  # so aggregate first: there are far fewer receivers
             hidden = stack.step(depth, block, hidden)
         return hidden
+
+
+class WithinReach(Network):
+    """A stack that computes only what reaches the nodes asked for, which pays with few labels."""
+
+    def __init__(self, stack: Stack, parts: Mapping[bytes, Neighbourhood]) -> None:
+        super().__init__()
+        self.stack, self.parts = stack, parts
+
+    @classmethod
+    def of(cls, stack: Stack, graph: Structure, task: Task) -> Network:
+        """The stack itself, if the labelled nodes' neighbourhoods cover much of the graph."""
+        parts, most = {}, MOST_REACHED * task.graph.n_nodes
+        for nodes in (labels.nodes for labels in (task.train, task.val) if len(labels)):
+            if (part := Neighbourhood.whole(graph, nodes, len(stack.layers), most)) is None:
+                return stack
+            parts[nodes.tobytes()] = part
+        return cls(stack, parts)
+
+    def head_for(self, graph: Structure, nodes: Ints) -> Callable[[Tensor], Tensor]:
+        part = self.parts[nodes.tobytes()]
+        rows = torch.tensor(part.nodes)
+        return lambda x: self.stack.decoder(part.through(self.stack, x[rows]))
 
 
 class SampledClassification(Objective):

@@ -91,7 +91,7 @@ def test_order_ids_and_attributes_do_not_give_injected_rows_away(kind, tick, dir
         source, target = rng.permuted([source, target], axis=0)
     times = (1.6e9 + tick * np.cumsum(rng.poisson(rng.exponential(4, 6000)))).round(3)
     log = as_dataset(source, target, times, rng.random(6000) < 0.2, directed)
-    case = stream_case(log, f"inject:kind={kind},rate=0.3", "time:train=0.1,val=0")
+    case = stream_case(log, f"inject:kind={kind},rate=0.2", "time:train=0.1,val=0")
     stream, test, classes = case.stage.stream, case.truth["test"], case.truth["classes"]
     before, after = np.diff(stream.times, prepend=0), np.diff(stream.times, append=np.inf)
     clues = np.c_[
@@ -106,7 +106,8 @@ def test_order_ids_and_attributes_do_not_give_injected_rows_away(kind, tick, dir
         after.clip(max=1e9),
     ][test]
     assert np.isfinite(clues).all()
-    fits = rng.random(len(test)) < 0.5
+    # By pair, since repeating a pair is what some kinds are meant to do.
+    fits = (rng.random(len(stream)) < 0.5)[stream.pairs()[test]]
     spy = LGBMClassifier(n_estimators=20, verbose=-1, n_jobs=1).fit(clues[fits], classes[fits])
     assert roc_auc_score(classes[~fits], spy.predict_proba(clues[~fits])[:, 1]) < 0.55
 

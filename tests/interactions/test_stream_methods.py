@@ -8,7 +8,7 @@ import torch
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
-from fad_bench import InputError, create
+from fad_bench import InputError, create, load_dataset
 from fad_bench.core.methods import METHODS, families, parameter_names
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.snapshots import contacts_of
@@ -20,6 +20,7 @@ from tests.support import require_dgl
 NAMES = [name for name in METHODS.modules if METHODS[name].track == "interactions"]
 VARIANTS = ["attention=mean", "attention=softmax", "fusion=mean", "temporal=none", "causal=true"]
 SPECS = [*NAMES, *(f"st-mvan:{variant}" for variant in VARIANTS)]
+JUDGED_ON_REAL_DATA = ["netwalk", "addgraph"]  # at or near chance on the small made-up log
 
 
 def quick(spec, **options):
@@ -45,7 +46,8 @@ def test_contract(spec, case):
 
     assert scores.shape == (len(stream),)
     assert asdict(method) == parameters, "fit changed a parameter"
-    assert roc_auc_score(case.truth["classes"], scores[case.truth["test"]]) > 0.6
+    if spec not in JUDGED_ON_REAL_DATA:
+        assert roc_auc_score(case.truth["classes"], scores[case.truth["test"]]) > 0.6
     assert_allclose(method.score(stream), scores, err_msg="scoring changed the method")
     assert_allclose(
         method.fit(case.task).score(stream), scores, 1e-4, 1e-5, err_msg="refit differs"
@@ -54,6 +56,13 @@ def test_contract(spec, case):
     past = stream.head(stream.n_snapshots - 2)
     ignores_the_future = np.allclose(method.score(past), scores[: len(past)], 1e-4, 1e-5)
     assert ignores_the_future != method.info.offline
+
+
+@pytest.mark.parametrize("name", JUDGED_ON_REAL_DATA)
+def test_beats_chance_on_real_messages(name, data):
+    case = stream_case(load_dataset("uci-messages"), split="time")
+    scores = Interactions().execute(create(name), case)["scores"]
+    assert roc_auc_score(case.truth["classes"], scores[case.truth["test"]]) > 0.6
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from fad_bench import Labels, create
+from fad_bench import Labels, Task, create
 from fad_bench.kernels.blocks import arcs_of
 from fad_bench.nn import sampling
 from fad_bench.nn.backends import NumbaEdges
@@ -89,3 +89,17 @@ def test_a_batch_never_sees_its_own_labels(case):
 def test_a_large_validation_set_keeps_its_rare_class(case):
     val = Labels(np.arange(50_000), np.arange(50_000) < 30)
     assert list(sampling.validation_sample(replace(case.task, val=val)).counts()) == [2048, 30]
+
+
+@pytest.mark.parametrize("name", ["gcn", "sage", "gat", "gin", "rgcn", "hgt", "gcn:residual=true"])
+def test_training_within_reach_of_few_labels_equals_a_full_batch(name, monkeypatch):
+    rng = np.random.default_rng(0)
+    values = {"features": rng.normal(size=(600, 4)), "relations": rng.integers(2, size=900)}
+    train, val = Labels.of(real=[0, 1], fake=[2, 3]), Labels.of(real=[4], fake=[5])
+    task = Task(graph=random_graph(600, 900, **values), train=train, val=val)
+    method = create(name, epochs=3, dropout=0)
+    pruned = method.fit(task).score(task.graph)
+    stack, structure = method.network_, method.structure(task.graph)
+    assert sampling.WithinReach.of(stack, structure, task) is not stack
+    monkeypatch.setattr(sampling, "MOST_REACHED", 0)
+    np.testing.assert_allclose(pruned, method.fit(task).score(task.graph), atol=2e-3)

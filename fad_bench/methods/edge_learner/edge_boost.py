@@ -20,6 +20,7 @@ from fad_bench.features.lookalikes import active_ends, times_near, whole_pairs
 # Negatives per real row. More would distort the history that the features are read from.
 NEGATIVE_RATE = 0.1
 MOST_ROUNDS = 20
+FOLDS = 3
 REALS_PER_NEGATIVE = 2
 SMALLEST_GROUP, LARGEST_GROUP = 4, 16
 
@@ -40,6 +41,9 @@ class EdgeBoost(StreamDetector):
     It sees no anomaly labels. Its negatives copy the rows of real pairs, with both ends redrawn.
     They are mixed into the stream before the features are read, so that they have a history as an
     anomaly would. A row's features come from earlier rows alone, in one pass over the stream.
+
+    Trees remember an odd row that they were told is real. So three models each leave out every
+    third training snapshot, and score it. Later snapshots get the mean of the three.
 
     Parameters
     ----------
@@ -69,7 +73,20 @@ class EdgeBoost(StreamDetector):
         if not trains.all():
             options["eval_X"], options["eval_y"] = x[~trains], is_negative[~trains]
             options["callbacks"] = [early_stopping(self.patience, verbose=False)]
-        self.model_ = LGBMClassifier(
+        self.n_train_, folds = task.n_train, snapshots % FOLDS
+        parts = [trains & (folds != fold) for fold in range(FOLDS)]
+        parts = parts if all(len(set(is_negative[rows])) == 2 for rows in parts) else [trains]
+        self.models_ = [self._model(task).fit(x[r], is_negative[r], **options) for r in parts]
+        return self
+
+    def score(self, stream: Stream) -> Floats:
+        x = history_features(stream)
+        margins = np.array([model.booster_.predict(x, raw_score=True) for model in self.models_])
+        held_out = margins[stream.snapshots % len(margins), np.arange(len(stream))]
+        return np.where(stream.snapshots < self.n_train_, held_out, margins.mean(axis=0))
+
+    def _model(self, task: StreamTask) -> LGBMClassifier:
+        return LGBMClassifier(
             n_estimators=self.trees,
             num_leaves=self.leaves,
             learning_rate=self.lr,
@@ -82,11 +99,7 @@ class EdgeBoost(StreamDetector):
             deterministic=True,
             force_col_wise=True,
             verbose=-1,
-        ).fit(x[trains], is_negative[trains], **options)
-        return self
-
-    def score(self, stream: Stream) -> Floats:
-        return np.asarray(self.model_.booster_.predict(history_features(stream), raw_score=True))
+        )
 
     def _examples(self, stream: Stream, count: int, rng: Generator) -> tuple[Matrix, Array, Array]:
         """The features, classes and snapshots of fresh negatives and of some real rows."""
