@@ -86,12 +86,12 @@ def test_order_ids_and_attributes_do_not_give_injected_rows_away(kind, tick, dir
     Every account is equally busy here, so an id can only tell of the injection itself.
     """
     rng = np.random.default_rng(0)
-    source, target = np.sort(rng.integers(4000, size=(2, 6000)), axis=0)
+    source, target = np.sort(rng.integers(10_000, size=(2, 16_000)), axis=0)
     if directed:
         source, target = rng.permuted([source, target], axis=0)
-    times = (1.6e9 + tick * np.cumsum(rng.poisson(rng.exponential(4, 6000)))).round(3)
-    log = as_dataset(source, target, times, rng.random(6000) < 0.2, directed)
-    case = stream_case(log, f"inject:kind={kind},rate=0.2", "time:train=0.1,val=0")
+    times = (1.6e9 + tick * np.cumsum(rng.poisson(rng.exponential(4, 16_000)))).round(3)
+    log = as_dataset(source, target, times, rng.random(16_000) < 0.2, directed)
+    case = stream_case(log, f"inject:kind={kind},rate=0.1", "time:train=0.1,val=0")
     stream, test, classes = case.stage.stream, case.truth["test"], case.truth["classes"]
     before, after = np.diff(stream.times, prepend=0), np.diff(stream.times, append=np.inf)
     clues = np.c_[

@@ -61,8 +61,7 @@ def test_contract(spec, case):
 @pytest.mark.parametrize("name", JUDGED_ON_REAL_DATA)
 def test_beats_chance_on_real_messages(name, data):
     case = stream_case(load_dataset("uci-messages"), split="time")
-    scores = Interactions().execute(create(name), case)["scores"]
-    assert roc_auc_score(case.truth["classes"], scores[case.truth["test"]]) > 0.6
+    assert Interactions().validate(create(name), case) > 0.6
 
 
 @pytest.mark.parametrize("name", NAMES)

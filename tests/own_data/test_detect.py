@@ -158,7 +158,7 @@ def test_interactions_are_ranked():
     "method",
     [
         *("logreg", "naive-bayes", "svm", "knn", "rf-graph:trees=5", "lightgbm-graph:trees=10"),
-        *("sage:epochs=3", "gat:epochs=3", "rgcn:epochs=2"),
+        *("sage:epochs=3", "gat:epochs=3", "botrgcn:epochs=2"),
     ],
 )
 def test_a_saved_model_gives_the_same_scores(method, tmp_path):

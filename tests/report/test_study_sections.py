@@ -46,7 +46,7 @@ def test_atoms_are_drawn_with_every_edge_and_weight():
     matrices[0, 1:, 0] = matrices[1, 2, 1] = matrices[1, 5, 4] = 1
     svg = atoms.draw_atoms(pack(matrices), 6, np.array([[0.5, 0.1, 0], [0.4, 0.9, 0]]))
     pair, star = ElementTree.fromstring(svg)
-    assert "".join(pair.itertext()).split()[-4:] == ["real", "0.10", "fake", "0.90"]
+    assert " ".join(pair.itertext()).split()[-4:] == ["real", "0.10", "fake", "0.90"]
     assert [len(re.findall("M", card[1].get("d"))) for card in (pair, star)] == [2, 5]
 
 
@@ -83,4 +83,4 @@ def test_sparsegnn_is_paired_only_with_runs_that_differ_in_one_thing(study):
 
 def test_atoms_are_shown_for_the_clean_graph(study):
     ((_, fold),) = (section.blocks for section in atoms.sections(study[1]))
-    assert fold.blocks[0].svg.count("Atom ") == 20
+    assert fold.blocks[0].render("svg").count(b"Atom ") == 20

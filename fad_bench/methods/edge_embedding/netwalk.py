@@ -54,7 +54,7 @@ class NetWalk(StreamDetector):
     length: Annotated[int, Field(ge=2, le=20)] = 3
     epochs: Count = 100
     updates: Count = 5
-    lr: Positive = 0.1
+    lr: Positive = 0.03
     gamma: NonNegative = 340.0
     beta: NonNegative = 1.0
     sparsity: Annotated[float, Field(gt=0, lt=1)] = 0.5
