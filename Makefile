@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: leaderboard test lint setup benchmarks
+.PHONY: leaderboard test lint setup benchmarks reports
 
 leaderboard: $(INSTALLED)
 	$(BIN)/fad-bench run synthetic/quick.toml -o results
@@ -18,6 +18,9 @@ lint: $(INSTALLED)
 
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks
+
+reports: $(INSTALLED)
+	$(BIN)/python reports/build.py
 
 setup: $(INSTALLED)
 

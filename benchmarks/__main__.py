@@ -1,10 +1,11 @@
-"""Run every benchmark, each in a process of its own."""
+"""Run the benchmarks that have a speed or memory target, each in a process of its own."""
 
 import subprocess
 import sys
-from pathlib import Path
 
-for script in sorted(Path(__file__).parent.glob("[!_]*.py")):
-    if "def main(" in script.read_text():
-        print(f"\n## {script.stem}\n", flush=True)
-        subprocess.run([sys.executable, "-m", f"benchmarks.{script.stem}"], check=True)
+TARGETS = """propagation networks structure subgraphs descriptors metattack stack interactions
+discovery generation detect sweep twibot22 memory"""
+
+for name in TARGETS.split():
+    print(f"\n## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -5,17 +5,14 @@ ranked list. The script is also timed reading ids as integers, which is faster a
 `python -m benchmarks.detect names` uses ids such as `user_00012345` in place of numbers.
 """
 
-import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import header, row
+from benchmarks.timing import header, row, skewed_edges, whole_process
 from fad_bench.core.cells import write_large_csv
 
 SCRIPT = """
@@ -62,18 +59,11 @@ PEERS = {
     "pandas + SciPy, text ids, PyArrow engine": ("str", "pyarrow"),
     "pandas + SciPy, integer ids": ("int64", "c"),
 }
-# A child's peak memory starts at its parent's, so a small process stands between.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, *sys.argv[1:]], check=True, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def write_inputs(folder, n_edges, names):
-    rng, n_nodes = np.random.default_rng(0), n_edges // 10
-    source = rng.integers(n_nodes, size=n_edges)
-    target = rng.permutation(n_nodes)[(n_nodes * rng.random(n_edges) ** 2).astype(int)]
+    n_nodes = n_edges // 10
+    source, target = skewed_edges(n_nodes, n_edges)
     ids = pd.RangeIndex(n_nodes)
     ids = "user_" + ids.astype("str").str.zfill(8) if names else ids
     seeds = pd.unique(source[:2000])[:200]
@@ -83,22 +73,11 @@ def write_inputs(folder, n_edges, names):
     write_large_csv(labels, folder / "labels.csv")
 
 
-def whole_process(arguments, folder, repeats):
-    """The best time in seconds, and the peak memory in MB."""
-    command, runs = [sys.executable, "-c", MEASURE, *arguments], []
-    for _ in range(repeats):
-        start = perf_counter()
-        peak = int(subprocess.check_output(command, cwd=folder))
-        runs.append((perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)))
-    return min(runs)
-
-
 def scores(path):
     return pd.read_csv(path, dtype={"id": "str"}, index_col="id")["score"].sort_index()
 
 
 def main(n_edges=10_000_000, names=False):
-    os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
     work = f"`detect`, {n_edges:,} edges, {'names' if names else 'numbers'} as ids"
     with TemporaryDirectory() as place:
         folder = Path(place)

@@ -2,12 +2,22 @@
 
 import os
 import platform
+import subprocess
+import sys
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
 from fad_bench import Graph, Labels, Task
 from fad_bench.core.threads import thread_count
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], check=True, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def best_times(*contenders, repeats=5, warm_up=True):
@@ -19,6 +29,17 @@ def best_times(*contenders, repeats=5, warm_up=True):
             contender()
             record.append(perf_counter() - start)
     return [min(record[warm_up:]) for record in times]
+
+
+def whole_process(arguments, folder=None, repeats=1):
+    """Run Python with these arguments: the best time in seconds, and the peak memory in MB."""
+    command, runs = [sys.executable, "-c", MEASURE, *map(str, arguments)], []
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
+    for _ in range(repeats):
+        start = perf_counter()
+        peak = int(subprocess.check_output(command, cwd=folder, env=environment).split()[-1])
+        runs.append((perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)))
+    return min(runs)
 
 
 def header():
@@ -37,12 +58,16 @@ def row(work, peer, ours, theirs, target, unit="ms"):
     )
 
 
-def skewed_graph(n_nodes, n_edges, seed=0):
-    """A random graph with heavy-tailed degrees, its hubs scattered over the node numbers."""
-    rng = np.random.default_rng(seed)
+def skewed_graph(n_nodes, n_edges):
+    return Graph.from_edges(*skewed_edges(n_nodes, n_edges), n_nodes=n_nodes)
+
+
+def skewed_edges(n_nodes, n_edges):
+    """Random edges with heavy-tailed degrees, the hubs scattered over the node numbers."""
+    rng = np.random.default_rng(0)
     source = rng.integers(n_nodes, size=n_edges)
     target = rng.permutation(n_nodes)[(n_nodes * rng.random(n_edges) ** 2).astype(int)]
-    return Graph.from_edges(source, target, n_nodes=n_nodes)
+    return source, target
 
 
 def random_task(graph):

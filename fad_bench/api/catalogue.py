@@ -36,7 +36,7 @@ def list_datasets() -> list[dict[str, Any]]:
 
 
 def _describe(name: str) -> dict[str, Any]:
-    cls = METHODS[name]
+    cls: Any = METHODS[name]
     defaults = _defaults(cls)
     needs = create(name).needs() if len(defaults) == len(parameters(cls)) else cls.info.needs
     return asdict(cls.info) | {

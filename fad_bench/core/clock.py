@@ -32,7 +32,8 @@ class Clock:
     @contextmanager
     def bill(self, name: str) -> Iterator[dict[str, float]]:
         """Collect the seconds spent in the block under `name`, beside the shared work it used."""
-        self._bills.append(items := {})
+        items: dict[str, float] = {}
+        self._bills.append(items)
         started_at = self.now()
         try:
             with self.paused():

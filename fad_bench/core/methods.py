@@ -96,7 +96,7 @@ def _search_space(cls: type[Method], own: SearchSpace) -> SearchSpace:
     return {key: values for key, values in {**inherited, **own}.items() if values and key in known}
 
 
-def lookup(name: str) -> type[Any]:
+def lookup(name: str) -> Any:
     name = ALIASES.get(name, name)
     if name not in METHODS.names():
         load_entry_points()

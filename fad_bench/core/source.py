@@ -33,16 +33,16 @@ def source_digest(target: Any) -> str:
 
 def forget_sources() -> None:
     """Read files afresh from now on. Each benchmark starts so, since its workers do."""
-    for cached in (_module_digest, _read, _file_of):
+    for cached in (_module_digest, read_module, file_of):
         cached.cache_clear()
 
 
 def _describe(value: Any, seen: set[int]) -> Any:
     if isinstance(value, ModuleType):
-        return _module_digest(value.__name__) if _is_own(_file_of(value.__name__)) else None
+        return _module_digest(value.__name__) if is_own(file_of(value.__name__)) else None
     if isinstance(value, type | FunctionType):
         if value.__module__ != "__main__" and "<locals>" not in value.__qualname__:
-            own = not seen or _is_own(_file_of(value.__module__))
+            own = not seen or is_own(file_of(value.__module__))
             return value.__qualname__, _module_digest(value.__module__) if own else None
         if id(value) in seen:
             return value.__qualname__
@@ -95,17 +95,18 @@ def _module_digest(name: str) -> str:
     pending = [name]
     while pending:
         module = pending.pop()
-        file = _file_of(module)
+        file = file_of(module)
         if module in sources or file is None:
             continue
-        if _is_own(file) or module.partition(".")[0] == home:
-            sources[module], imported = _read(module, file)
+        if is_own(file) or module.partition(".")[0] == home:
+            sources[module], imported = read_module(module, file)
             pending += imported
     return digest(sorted(sources.values()))
 
 
 @cache
-def _read(module: str, file: Path) -> tuple[bytes, list[str]]:
+def read_module(module: str, file: Path) -> tuple[bytes, list[str]]:
+    """Its source, and the names of the modules that it imports."""
     source = file.read_bytes()
     if file.suffix != ".py" or module == "fad_bench":  # the front door imports every part lazily
         return source, []
@@ -125,7 +126,7 @@ def _read(module: str, file: Path) -> tuple[bytes, list[str]]:
 
 
 @cache
-def _file_of(module: str) -> Path | None:
+def file_of(module: str) -> Path | None:
     """Where a module's code is, found without importing it."""
     if file := getattr(sys.modules.get(module), "__file__", None):
         return Path(file)
@@ -133,14 +134,14 @@ def _file_of(module: str) -> Path | None:
     if not parent:
         spec = PathFinder.find_spec(name)
         return Path(spec.origin) if spec and spec.origin else None
-    parent_file = _file_of(parent)
+    parent_file = file_of(parent)
     if parent_file is None or parent_file.name != "__init__.py":
         return None
     candidates = [parent_file.with_name(f"{name}.py"), parent_file.parent / name / "__init__.py"]
     return next((path for path in candidates if path.is_file()), None)
 
 
-def _is_own(file: Path | None) -> bool:
+def is_own(file: Path | None) -> bool:
     """Whether a file is fad-bench's or the user's, rather than an installed library's."""
     if file is None or not file.is_file():
         return False

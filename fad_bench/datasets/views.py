@@ -46,6 +46,10 @@ def without_newcomers(dataset: Dataset, from_edges: Array) -> Dataset:
     for name, table in graph.tables.items():
         stays[table[list(SCHEMAS[name].accounts)].to_numpy()] = True
     number = np.cumsum(stays, dtype=np.int32) - 1
+
+    def kept(nodes: Array) -> Array:
+        return number[nodes[stays[nodes]]]
+
     per_node = {
         name: values[stays]
         for name in ("labels", "label_times", "sensitive")
@@ -55,7 +59,9 @@ def without_newcomers(dataset: Dataset, from_edges: Array) -> Dataset:
         dataset,
         graph=graph.subgraph(np.flatnonzero(stays)),
         events={**events, **{end: number[events[end]] for end in ("source", "target")}},
-        official=tuple(tuple(number[n[stays[n]]] for n in split) for split in dataset.official),
+        official=tuple(
+            (kept(train), kept(val), kept(test)) for train, val, test in dataset.official
+        ),
         **per_node,
     )
     return _noted(dataset, f"Hid {np.sum(~stays):,} accounts that appear only later.")

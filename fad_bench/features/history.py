@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fad_bench.core.arrays import Matrix, ratio
+from fad_bench.core.arrays import Array, Matrix, ratio
 from fad_bench.core.stream import Stream
 from fad_bench.kernels.history import ROLE_COLUMNS, account_history, overlaps, pair_history
 
@@ -23,7 +23,7 @@ def history_features(stream: Stream) -> Matrix:
     age = accounts[:, :, -2]
     closeness = overlaps(source[firsts], target[firsts], firsts, stream.n_nodes)
     by_chance = closeness[:, 0] * closeness[:, 1]
-    meeting = [
+    meeting: list[Array] = [
         closeness,
         ratio(closeness[:, 2], by_chance),
         ratio(closeness[:, 5], by_chance),

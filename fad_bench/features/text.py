@@ -1,6 +1,7 @@
 """Embeddings of text, from a frozen Hugging Face encoder."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -63,11 +64,12 @@ class TextEncoder:
     def cached(self, key: object, compute: Callable[[], Matrix]) -> Matrix:
         """A result of this model, computed only if none is stored under `key`."""
         path = self._folder / f"{digest(key)}.npy"
-        if not path.exists():
-            result = compute()
-            with atomic(path) as unfinished:
-                np.save(unfinished, result)
-        return np.load(path)
+        with suppress(OSError, EOFError, ValueError):  # missing, or cut short
+            return np.load(path)
+        result = compute()
+        with atomic(path) as unfinished:
+            np.save(unfinished, result)
+        return result
 
     @cached_property
     def _folder(self) -> Path:

@@ -1,5 +1,7 @@
 """Sparse coding of bit sets: each row of 64-bit words is a set, and so is each atom."""
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -31,7 +33,8 @@ def pursue(sets: Array, atoms: Array, budget: int, *, charge_extra: bool) -> Mat
 def _pursue(sets: Array, atoms: Array, budget: int, charge: int, gains: Matrix) -> None:
     for block in prange((len(sets) + 255) // 256):
         uncovered = np.empty(sets.shape[1], dtype=np.uint64)
-        for row in range(np.int64(block) * 256, min(np.int64(block) * 256 + 256, len(sets))):
+        first: Any = np.int64(block) * 256
+        for row in range(first, min(first + 256, len(sets))):
             for word in range(len(uncovered)):
                 uncovered[word] = ~np.uint64(0)
             for _ in range(budget):

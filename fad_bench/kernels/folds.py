@@ -1,5 +1,7 @@
 """Propagation for all cross-fitting folds at once, along arcs weighted by their kind."""
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -11,7 +13,7 @@ from fad_bench.kernels.triangles import twin_arcs
 FOLDS = 8  # one vector register of single-precision values
 
 
-def weighted_sums(links: Graph, kinds: Array, weights: Matrix, values: Matrix) -> Matrix:
+def weighted_sums(links: Graph, kinds: Array, weights: Array, values: Array) -> Matrix:
     """out[u, f] = the sum over the arcs u -> v of weights[the arc's kind, f] * values[v, f]."""
     out = np.zeros((links.n_nodes, FOLDS), dtype=np.float32)
     _weighted_sums(*links.csr, kinds, _lanes(weights), _lanes(values), out)
@@ -124,7 +126,9 @@ def _witnesses(indptr: Array, indices: Array, shared: Array, twins: Array, out: 
                 other = np.int64(indices[arc])
                 low, length = np.int64(indptr[other]), np.int64(indptr[other + 1] - indptr[other])
                 if shared[arc] and (length, other) < (stop - start, node):  # scan the shorter row
-                    place = arc % length  # not always from the start, or low numbers would recur
+                    place: Any = (
+                        arc % length
+                    )  # not always from the start, or low numbers would recur
                     while marked_by[indices[low + place]] != node:
                         place = place + 1 if place + 1 < length else 0
                     out[arc] = out[twins[arc]] = indices[low + place]

@@ -46,7 +46,7 @@ class Interner:
         padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(9, dtype=np.uint8)])
         strings = (offsets - offsets[0]).astype(np.uint64), _words(padded)
         table = self._slots, self._offsets, _words(self._data), self.count, self._salt
-        self.count = _insert(*strings, numbers, *table)
+        self.count = _insert(*strings, numbers, *table)  # type: ignore[arg-type]
         return numbers
 
 

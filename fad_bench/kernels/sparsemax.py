@@ -3,6 +3,8 @@
 Only the length of `width` is used: as part of its type, it lets the inner loops unroll.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -11,7 +13,7 @@ from fad_bench.kernels.jit import CHUNKS, chunk_rows, inlined, vectorised
 
 
 @inlined
-def _threshold(scores: Array, largest: float) -> float:
+def _threshold(scores: Array, largest: Any) -> float:
     """The cut above which the scores' excesses sum to 1, found with no sort (Michelot, 1986)."""
     cut, kept = np.float64(largest) - 1, len(scores) + 1
     while True:
@@ -21,7 +23,7 @@ def _threshold(scores: Array, largest: float) -> float:
             count += score > cut
         if not 0 < count < kept:
             return cut
-        cut, kept = (total - 1) / count, count
+        cut, kept = np.float64((total - 1) / count), count
 
 
 @vectorised

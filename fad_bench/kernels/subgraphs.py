@@ -1,5 +1,7 @@
 """SparseGNN's aligned subgraphs, as packed bits."""
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -112,7 +114,7 @@ def _offer(ranked: Array, start: int, stop: int, members: Array, count: int, slo
 
 
 @inlined
-def _link(bits: Array, node: int, low: int, high: int) -> None:
+def _link(bits: Array, node: Any, low: Any, high: Any) -> None:
     pair = high * (high - 1) // 2 + low
     bits[node, pair >> 6] |= np.uint64(1) << np.uint64(pair & 63)
 

@@ -1,5 +1,7 @@
 """Ways to choose a few accounts near each one. Graphs come as sorted compressed rows."""
 
+from typing import Any
+
 import numpy as np
 from numba import prange
 
@@ -97,7 +99,8 @@ def walked_members(indptr: Ints, indices: Ints, roots: Ints, size: int, key: int
     members = np.full((len(roots), size), ABSENT, dtype=np.int32)
     for row in range(len(roots)):
         state, found, count = stream(key, row), members[row], 1
-        found[0] = node = root = np.int64(roots[row])
+        root: Any = np.int64(roots[row])
+        found[0] = node = root
         for _ in range(_STEPS_PER_MEMBER * size):
             if count == size or indptr[root] == indptr[root + 1]:
                 break

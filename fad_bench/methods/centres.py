@@ -27,7 +27,9 @@ class Centres:
         model = KMeans(min(count, len(codes)), random_state=seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal codes
             members = model.fit_predict(codes)
-        return cls(model.cluster_centers_, np.bincount(members, minlength=model.n_clusters) * 1.0)
+        return cls(
+            model.cluster_centers_, np.bincount(members, minlength=model.n_clusters).astype(float)
+        )
 
     def distances(self, codes: Matrix) -> Floats:
         return cdist(codes, self.points).min(axis=1)

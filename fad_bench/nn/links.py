@@ -16,7 +16,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fad_bench.core.arrays import Floats, Ints, generator
+from fad_bench.core.arrays import Array, Floats, Ints, generator
 from fad_bench.core.ranking import Ranking
 from fad_bench.core.spec import Count, NonNegative, Positive
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
@@ -62,7 +62,7 @@ class LinkNetwork(nn.Module):
     def suspicion(self, query: Query) -> Tensor:
         return self(query)
 
-    def replace_end(self, query: Query, replaces_source: Ints, rng: Generator) -> Ints:
+    def replace_end(self, query: Query, replaces_source: Array, rng: Generator) -> Ints:
         anyone = rng.integers(self.contacts.stream.n_nodes, size=len(query.hidden))
         return np.where([replaces_source, ~replaces_source], anyone, query.ends)
 

@@ -52,18 +52,13 @@ class _Fused(torch.autograd.Function):
         weights, out = torch.empty(per_arc.shape[::-1]).numpy(), torch.zeros(queries.shape)
         ctx.edges, ctx.inputs, ctx.weights = edges, tuple(inputs), weights
         ctx.width = (0,) * queries.shape[2]
-        attend(*edges.by_row, *inputs, per_arc, ctx.width, weights, out.numpy())  # type: ignore[call-arg]
+        arguments: Any = *edges.by_row, *inputs, per_arc, ctx.width, weights, out.numpy()
+        attend(*arguments)
         return out
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         *of_inputs, of_bias = (torch.zeros(part.shape) for part in (*ctx.inputs, ctx.weights))
-        attend_backward(
-            *ctx.edges.by_row,
-            *ctx.inputs,
-            ctx.weights,
-            gradients[0].contiguous().numpy(),
-            ctx.width,
-            *(part.numpy() for part in (*of_inputs, of_bias)),
-        )
+        given = *ctx.inputs, ctx.weights, gradients[0].contiguous().numpy(), ctx.width
+        attend_backward(*ctx.edges.by_row, *given, *(t.numpy() for t in (*of_inputs, of_bias)))
         return *of_inputs, of_bias.T, None

@@ -72,6 +72,7 @@ class Report:
     results: Results
     names: Mapping[str, str] = field(default_factory=dict)
     baseline: str | None = None
+    with_published: bool = True
 
     def __post_init__(self) -> None:
         rows = self.results.rows

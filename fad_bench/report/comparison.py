@@ -43,10 +43,11 @@ def win_rates(boards: list[Board], labels: list[str]) -> Table:
     rates = np.mean(per_board, axis=0)
     np.fill_diagonal(rates, np.nan)
     rows = [
-        [Cell(label), *(number(rate, 2, best=rate > 0.5) for rate in row)]
-        for label, row in zip(labels, rates, strict=True)
+        [number(place, 0), Cell(label), *(number(rate, 2, best=rate > 0.5) for rate in row)]
+        for place, (label, row) in enumerate(zip(labels, rates, strict=True), 1)
     ]
-    return Table("How often the row beats the column", ["Method", *labels], rows)
+    columns = ["#", "Method", *(row[0].text for row in rows)]
+    return Table("How often the row beats the method with the column's number", columns, rows)
 
 
 def critical_difference(ranks: pd.DataFrame) -> Iterator[Block]:

@@ -158,7 +158,7 @@ def _name_points(axes: Axes, names: list[str], positions: np.ndarray) -> None:
             if not box.count_overlaps(taken):
                 taken.append(box)
                 offset = right + width / 2, up + 1
-                text = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
+                text: Any = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
                 axes.annotate(name, position, offset, **text).set_in_layout(False)
                 break
 

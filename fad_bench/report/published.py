@@ -4,7 +4,6 @@ Each is filed under the content hash of its task and truth. So it is found only 
 graph, split, attack and seed.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -14,9 +13,9 @@ from fad_bench.report.boards import Board, Report
 FILE = Path(__file__).with_name("published.csv")
 
 
-def published_rows(reports: Iterable[Report]) -> pd.DataFrame:
+def published_rows(report: Report) -> pd.DataFrame:
     """What `FILE` holds: each successful run's value of its leaderboard's main metric."""
-    boards = (board for report in reports for board in report.boards if len(board.ok))
+    boards = (board for board in report.boards if len(board.ok))
     rows = pd.concat(
         board.ok[["case_key", "method"]].assign(metric=board.metric, value=board.ok[board.metric])
         for board in boards

@@ -134,8 +134,8 @@ def _own_modules(roots: set[str]) -> dict[PurePosixPath, Path]:
             continue
         seen.add(module)
         pending.append(module.rpartition(".")[0])
-        if (file := source._file_of(module)) and source._is_own(file):
-            pending += source._read(module, file)[1]
+        if (file := source.file_of(module)) and source.is_own(file):
+            pending += source.read_module(module, file)[1]
             if not module.startswith(MODULE_PREFIX):
                 package = module.split(".")[: None if file.name == "__init__.py" else -1]
                 files[PurePosixPath(*package, file.name)] = file

@@ -9,8 +9,9 @@ import psutil
 from numba.core import event
 
 from fad_bench.core.clock import CLOCK
+from fad_bench.core.memory import room
 from fad_bench.runner.job import Job, Outcome
-from fad_bench.runner.memory import gigabytes, room, shortage
+from fad_bench.runner.memory import gigabytes, shortage
 
 _COMPILING = "numba:compiler_lock"  # held while a kernel compiles or loads from its cache
 _INTERVAL = 0.02

@@ -101,7 +101,7 @@ def _beside(file: Path, spec: str) -> str:
 
 def _dotted(table: dict[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `split.noise` as a nested table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         nested = isinstance(value, dict)
         flat |= (

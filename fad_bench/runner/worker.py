@@ -13,11 +13,12 @@ import psutil
 from fad_bench.core import methods
 from fad_bench.core.clock import CLOCK
 from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.memory import room
 from fad_bench.core.spec import Spec
 from fad_bench.core.threads import thread_count
 from fad_bench.runner.handoff import mapped_bytes, read_case
 from fad_bench.runner.job import Job, Outcome
-from fad_bench.runner.memory import gigabytes, is_lack_of_memory, least_needed, room, shortage
+from fad_bench.runner.memory import gigabytes, is_lack_of_memory, least_needed, shortage
 from fad_bench.runner.monitor import Monitor
 from fad_bench.tracks.base import get_track
 

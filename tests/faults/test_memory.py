@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from fad_bench.runner.memory import groups, rooms_in
+from fad_bench.core.memory import groups, rooms_in
 from tests.archives import write_files
 from tests.runner.runs import DATA, plugin, stored
 

@@ -148,7 +148,7 @@ def test_a_page_is_drawn_again_only_if_it_would_change(folder):
 def test_published_results_join_only_the_same_data_and_split(folder, monkeypatch):
     with Store(folder) as store:
         report = Report(Results(store))
-        rows = published_rows([report]).query("method == 'sybilwalk'")
+        rows = published_rows(report).query("method == 'sybilwalk'")
         rows = pd.concat([rows.assign(method="oracle", value=1.0), rows.assign(method="twin")])
         monkeypatch.setattr(published, "read_published", lambda: rows)
         (section,) = published.sections(report)

@@ -55,7 +55,7 @@ def channels(graph: Graph) -> tuple[Array, tuple[str, ...]]:
     flags = np.zeros(len(links.indices), dtype=np.uint16)
     if links is graph:
         return flags, ()
-    keys, names = links.sources().astype(np.int64) << 32 | links.indices, []
+    keys, names = links.sources().astype(np.int64) << 32 | links.indices, list[str]()
     ways = {"outgoing ": graph, "incoming ": graph.reverse()} if graph.directed else {"": graph}
     relations = [None] if graph.relations is None else np.argsort(-np.bincount(graph.relations))
     for way, arcs in ways.items():

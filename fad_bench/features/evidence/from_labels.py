@@ -76,7 +76,7 @@ def _circle(links: Graph, field: Matrix) -> dict[str, Matrix]:
     shared = common_neighbours(links)
     chance = (1 + np.tanh(1.5 * field)) / 2
     sums = neighbourhood_sums(links, shared, triangle_witnesses(links, shared), chance)
-    columns = {}
+    columns: dict[str, Matrix] = {}
     for side, who in enumerate(["real-looking", "suspect"]):
         count, loose, log_degree, closed, triangles = np.moveaxis(sums[:, side], 1, 0)
         columns |= {

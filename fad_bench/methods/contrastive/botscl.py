@@ -67,9 +67,11 @@ class SupervisedContrast(SampledClassification):
         ]
         thinned = Neighbourhood(blocks, nodes).through(network, self.inputs(sample.nodes, None))
         shuffled = sample.through(network, self.inputs(self.swapped(sample.nodes), None))
-        views = (network.projection(view.chunk(2, dim=1)[1]) for view in (shuffled, thinned))
+        one, other = (network.projection(view.chunk(2, dim=1)[1]) for view in (shuffled, thinned))
         classes = self.train_targets.classes[rows]
-        contrast = contrastive_loss(*views, classes[:, None] == classes, self.method.temperature)
+        contrast = contrastive_loss(
+            one, other, classes[:, None] == classes, self.method.temperature
+        )
         return contrast + self.train_targets.loss_on(rows, network.decoder(thinned.detach()))
 
     def swapped(self, nodes: Ints) -> Ints:

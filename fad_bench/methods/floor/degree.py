@@ -31,7 +31,7 @@ class Degree(Detector):
         return self
 
     def score(self, graph: Graph) -> Floats:
-        return self.sign_ * graph.undirected().degrees()
+        return self.sign_ * graph.undirected().degrees().astype(np.float64)
 
     def class_scores(self, graph: Graph) -> Floats:
         closeness = np.exp(-np.abs(np.log1p(graph.undirected().degrees())[:, None] - self.centres_))

@@ -30,7 +30,8 @@ class Judge(nn.Module):
         self.of_kind = nn.Parameter(torch.zeros(n_kinds, width))
         self.mean, self.log_variance = nn.Linear(width, width), nn.Linear(width, width)
         self.verdict = perceptron(width, width, 1)
-        nn.init.constant_(self.verdict[-1].bias, 2.0)  # with no labelled arc, it keeps them all
+        *_, last_bias = self.verdict.parameters()
+        nn.init.constant_(last_bias, 2.0)  # with no labelled arc, it keeps them all
 
     def features(self, graph: Relations, points: Tensor, arcs: Tensor | slice) -> Tensor:
         own, other = (

@@ -54,8 +54,8 @@ class TrustGCN(StackedDetector):
         if not self.trust:
             return looped
         trust = signed_trust(graph, self.seeds_, self.steps)
-        trust = torch.tensor(ratio(trust, trust.mean()) + FLOOR, dtype=torch.float32)
-        weights = trust.to(self.device_)[looped.senders]
+        scaled = torch.tensor(ratio(trust, trust.mean()) + FLOOR, dtype=torch.float32)
+        weights = scaled.to(self.device_)[looped.senders]
         return looped.weighted(weights if looped.weights is None else weights * looped.weights)
 
     def layer(self, n_in: int, n_out: int, last: bool) -> nn.Module:

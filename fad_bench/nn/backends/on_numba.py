@@ -124,8 +124,8 @@ class _Attend(torch.autograd.Function):
     def forward(
         ctx: Any, own: Tensor, other: Tensor, values: Tensor, slope: float, edges: NumbaEdges
     ) -> Tensor:
-        ctx.factors = _factors(own, slope), _factors(other, slope)
-        sums, totals = _attend(edges.by_row, *ctx.factors, values, normalise=True)
+        ctx.factors = factors = _factors(own, slope), _factors(other, slope)
+        sums, totals = _attend(edges.by_row, *factors, values, normalise=True)
         out = sums[0] + sums[1]
         ctx.edges, ctx.slope, ctx.totals = edges, slope, totals
         ctx.save_for_backward(values, out, sums[1])

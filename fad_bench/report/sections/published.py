@@ -19,7 +19,7 @@ GUIDE = (
 def sections(report: Report) -> Iterator[Section]:
     published, rows = read_published(), []
     folds: list[Block] = []
-    for board in report.boards:
+    for board in report.boards if report.with_published else ():
         if board.is_sweep or (scores := published_scores(board, published)).empty:
             continue
         own = board.ok[board.ok["family"] != "floor"].pivot_table(board.metric, "label", "seed")

@@ -8,8 +8,8 @@ function sortBy(heading) {
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
   const compare = (a, b) => {
     if (!numeric) return sign * a.textContent.localeCompare(b.textContent);
-    const [x, y] = [a.dataset.value, b.dataset.value];
-    return x && y ? sign * (x - y) : !x - !y; // empty cells stay last
+    const [x, y] = [a, b].map((c) => parseFloat(c.dataset.value ?? c.textContent.replaceAll(",", "")));
+    return isNaN(x - y) ? isNaN(x) - isNaN(y) : sign * (x - y); // empty cells stay last
   };
   const at = heading.cellIndex;
   body.append(...[...body.rows].sort((a, b) => compare(a.cells[at], b.cells[at])));

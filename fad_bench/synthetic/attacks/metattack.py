@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 import torch
 from torch import Tensor
 
@@ -12,6 +11,7 @@ from fad_bench.core.attack import GraphAttack, register_attack
 from fad_bench.core.detector import Detector
 from fad_bench.core.errors import UnmetNeedError
 from fad_bench.core.graph import Graph
+from fad_bench.core.memory import room
 from fad_bench.core.needs import Need, check_needs
 from fad_bench.core.spec import Count, Share
 from fad_bench.core.task import Task
@@ -62,7 +62,7 @@ class Metattack(GraphAttack):
             )
         needed = 8 * n_nodes**2 + 24 * n_nodes * len(task.train)
         on_gpu = task.device == "cuda"
-        free = torch.cuda.mem_get_info()[0] if on_gpu else psutil.virtual_memory().available
+        free = torch.cuda.mem_get_info()[0] if on_gpu else room()
         if needed > free:
             raise UnmetNeedError(
                 f"metattack needs {needed / 1e9:,.1f} GB for {n_nodes:,} accounts, but only "

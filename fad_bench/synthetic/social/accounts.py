@@ -61,7 +61,7 @@ def draw_accounts(
     kind[:n_fake] = rng.choice(list(FAKE_KINDS), n_fake, p=list(FAKE_KINDS.values()))
     kind[-n_pages:] = PAGE
     rng.shuffle(kind)
-    n_farms = max(1, np.count_nonzero(kind == FARM) // FARM_SIZE)
+    n_farms = max(1, int(np.count_nonzero(kind == FARM)) // FARM_SIZE)
     farm = np.where(kind == FARM, rng.integers(n_farms, size=count), -1)
     # Farms open at even intervals, so that an account's age alone says little.
     opened = START + 600 * DAY * (np.arange(n_farms) + rng.random(n_farms)) / n_farms

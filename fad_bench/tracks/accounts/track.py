@@ -171,7 +171,7 @@ def _on_another_graph(fitted: Dataset, setting: Setting) -> tuple[Stage, dict[st
 
 def _truth(dataset: Dataset, nodes: Ints, order: Ints) -> dict[str, Array]:
     test = dataset.known(nodes)
-    truth = {
+    truth: dict[str, Array] = {
         "order": order.astype(np.int32),
         "test": inverse(order)[test.nodes].astype(np.int32),
         "classes": test.classes.astype(np.int16),
