@@ -11,7 +11,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, NullLocator
 from matplotlib.transforms import Bbox
 
 from fad_bench.report.blocks import Figure
@@ -36,13 +36,13 @@ _NO_DATE = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None
 
 
 def plot(
-    caption: str, size: tuple[float, float] = (4.8, 3.9)
+    caption: str, size: tuple[float, float] = (4.8, 3.9), layout: str = "constrained"
 ) -> Callable[[Callable[[Axes], None]], Figure]:
     """Turn a function that draws on its axes into a figure."""
 
     def render(draw: Callable[[Axes], None], kind: str) -> bytes:
         with mpl.rc_context(_STYLE):
-            canvas = Canvas(figsize=size, layout="constrained")
+            canvas = Canvas(figsize=size, layout=layout)
             draw(canvas.subplots())
             canvas.savefig(buffer := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
         return buffer.getvalue()
@@ -71,7 +71,7 @@ def lines(
     labels = list(dict.fromkeys(points["label"]))
     colour = dict(zip(labels, COLOURS * len(labels), strict=False))
 
-    @plot(caption)
+    @plot(caption, layout="none")
     def figure(axes: Axes) -> None:
         sns.lineplot(
             points,
@@ -104,17 +104,20 @@ def plain_ticks(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-            axis.set_minor_formatter(NullFormatter())
+            axis.set_minor_locator(NullLocator())
 
 
 def legend_below(axes: Axes, labels: Sequence[str]) -> None:
+    """Also places the axes: working out a layout would take longer than drawing the plot."""
     if (legend := axes.get_legend()) is None:
         return
     longest = max(map(len, labels))
     columns = 3 if longest <= 14 else 2 if longest <= 26 else 1
     names = [label if len(label) <= 60 else f"{label[:28]}…{label[-30:]}" for label in labels]
     handles = [handle for handle in legend.legend_handles if handle is not None]
-    axes.figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+    axes.figure.legend(handles, names, loc="lower center", ncols=columns, frameon=False)
+    bottom = 0.15 + 0.052 * -(-len(labels) // columns)
+    axes.set_position((0.15, bottom, 0.82, 0.98 - bottom))
     legend.remove()
 
 

@@ -7,7 +7,7 @@ from torch import nn
 from fad_bench import register
 from fad_bench.core.spec import Count
 from fad_bench.nn.detector import StackedDetector
-from fad_bench.nn.layers import GATLayer
+from fad_bench.nn.layers import GATLayer, check_heads
 
 
 @register(
@@ -34,10 +34,7 @@ class GAT(StackedDetector):
     heads: Count = 4
 
     def __post_init__(self) -> None:
-        if self.hidden % self.heads:
-            raise ValueError(
-                f"gat: hidden is the total width, so heads={self.heads} must divide {self.hidden}."
-            )
+        check_heads("gat", self.hidden, self.heads)
 
     def layer(self, n_in: int, n_out: int, last: bool) -> nn.Module:
         return GATLayer(n_in, n_out, 1 if last else self.heads)

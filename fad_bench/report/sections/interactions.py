@@ -112,7 +112,7 @@ def _by_training_share(report: Report, boards: list[Board]) -> Iterator[Figure]:
 
 def _boxes(title: str, aucs: pd.DataFrame, labels: list[str]) -> Figure:
 
-    @plot(f"{title}: the test snapshots, by training share")
+    @plot(f"{title}: the test snapshots, by training share", layout="none")
     def figure(axes: Axes) -> None:
         style = {"hue_order": labels, "palette": COLOURS[: len(labels)], "fliersize": 2}
         sns.boxplot(aucs, x="share", y="auc", hue="label", ax=axes, **style)
