@@ -95,7 +95,7 @@ class WithinReach(Network):
     def of(cls, stack: Stack, graph: Structure, task: Task) -> Network:
         """The stack itself, if the labelled nodes' neighbourhoods cover much of the graph."""
         parts, most = {}, MOST_REACHED * task.graph.n_nodes
-        for nodes in (labels.nodes for labels in (task.train, task.val) if len(labels)):
+        for nodes in (task.train.nodes, task.val.nodes):
             if (part := Neighbourhood.whole(graph, nodes, len(stack.layers), most)) is None:
                 return stack
             parts[nodes.tobytes()] = part

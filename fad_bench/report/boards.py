@@ -47,9 +47,7 @@ class Board:
         """A row per method that has a result, best first. Only complete ones have a `rank`."""
         by_method = self.ok.groupby("label", sort=False)
         table = by_method[[*self.metrics, "seconds", "peak_mb"]].mean()
-        table[["family", "fidelity", "offline"]] = by_method[
-            ["family", "fidelity", "offline"]
-        ].first()
+        table = table.join(by_method[["family", "fidelity", "offline", "device"]].first())
         table["runs"] = by_method[self.metric].count()
         higher = self.metrics[self.metric].higher_is_better
         complete = table[self.metric].where(table["runs"] == self.n_seeds)
@@ -90,7 +88,9 @@ class Report:
         if rows.empty:
             return rows.assign(label="", typed_label="", family="", varied="")
         engine = rows["backend"] + rows["device"].map({"cpu": "", "cuda": ", cuda"})
-        several = engine.groupby(rows["method"]).transform("nunique") > 1
+        several = (
+            engine.groupby([rows[key] for key in (*SETTING, "method")]).transform("nunique") > 1
+        )
         suffix = (" [" + engine + "]").where(several & (engine != "numba"), "")
         suffix += rows["trials"].gt(0).map({True: " [tuned]", False: ""})
         named = rows[["method", "typed_method"]].map(lambda spec: self.names.get(spec, spec))

@@ -125,10 +125,12 @@ def quality_against_time(methods: pd.DataFrame, metric: str, label: str, higher:
     """A point per method. Those that nothing faster beats are joined, and named first."""
     points = methods.dropna(subset="rank").assign(seconds=lambda m: m["seconds"].clip(lower=1e-4))
     points = points.sort_values("seconds")
+    points.index += points["device"].map({"cpu": "", "cuda": "*"})
     signed = points[metric] if higher else -points[metric]
     on_front = signed == signed.cummax()
     front, families = points[on_front], list(dict.fromkeys(points["family"]))
     caption = f"{label} against time. The line joins the best method at each cost."
+    caption += " * ran on a GPU." if (points["device"] == "cuda").any() else ""
 
     @plot(caption, (WIDE, 4.4 + len(points) / 40))
     def figure(axes: Axes) -> None:

@@ -28,7 +28,7 @@ def published_scores(board: Board, published: pd.DataFrame) -> pd.DataFrame:
     """A row per published method, and a column for each seed of the board that was published."""
     seeds = board.rows[["case_key", "seed"]].drop_duplicates()
     found = published[published["metric"] == board.metric].merge(seeds, on="case_key")
-    return found.pivot_table("value", "method", "seed").dropna()
+    return found.pivot_table("value", "method", "seed", "first").dropna()
 
 
 def read_published() -> pd.DataFrame:

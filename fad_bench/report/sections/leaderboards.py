@@ -1,6 +1,7 @@
 """A leaderboard for each setting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def leaderboard(board: Board) -> Table:
                     )
                     for name, metric in metrics.items()
                 ),
-                number(row["seconds"], 3),
+                replace(number(row["seconds"], 3), aside="GPU" if row["device"] == "cuda" else ""),
                 number(row["peak_mb"], 0),
                 Cell(row["family"]),
                 Cell(row["fidelity"]),
