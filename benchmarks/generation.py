@@ -11,7 +11,6 @@ NODES, DEGREE = 1_000_000, 20
 PEERS = {
     "ba": lambda: nx.barabasi_albert_graph(NODES, DEGREE // 2, seed=0),
     "er": lambda: nx.fast_gnp_random_graph(NODES, DEGREE / NODES, seed=0),
-    "holme-kim": lambda: nx.powerlaw_cluster_graph(NODES, DEGREE // 2, 0.8, seed=0),
 }
 
 

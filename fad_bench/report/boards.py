@@ -100,7 +100,9 @@ class Report:
 
     @cached_property
     def boards(self) -> list[Board]:
-        return [Board(rows) for _, rows in self.rows.groupby(SETTING, sort=False)]
+        # A point of a sweep may repeat a setting that the suite also names outright.
+        distinct = self.rows.drop_duplicates([*SETTING, "label", "seed"])
+        return [Board(rows) for _, rows in distinct.groupby(SETTING, sort=False)]
 
     @cached_property
     def families(self) -> dict[str, str]:

@@ -28,8 +28,8 @@ class Entry:
     typed: str
     varied: Mapping[str, str]
     trials: int = 0
-    backend: Backend
-    device: Device
+    backend: Backend = "numba"
+    device: Device = "cpu"
 
     @property
     def spec(self) -> str:
@@ -146,8 +146,10 @@ def _entries(grid: Suite) -> list[Entry]:
         takes = {f"method.{name}" for name in parameter_names(spec)}
         own = {key: values for key, values in keys.items() if key in takes}
         for varied in _combinations(own):
-            entries.append(Entry(typed=spec, varied=varied, backend=backend, device=grid.device))
-            create(entries[-1].spec)
+            entry = Entry(typed=spec, varied=varied)
+            if create(entry.spec).neural:  # others are the same run on any back end
+                entry = replace(entry, backend=backend, device=grid.device)
+            entries.append(entry)
     for key, values in keys.items():
         if not any(key in entry.varied for entry in entries):
             create(with_varied(specs[0], {key: values[0]}, "method"))  # raises, naming the nearest

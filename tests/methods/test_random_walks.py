@@ -223,3 +223,10 @@ def test_a_walk_refuses_negative_weights(name):
     graph = from_pairs([(0, 1), (1, 2), (2, 3)], weights=[1, -2, 1])
     with pytest.raises(UnmetNeedError, match="weights of 0 or more"):
         scores_of(name, graph, **SEEDS, weighted=True)
+
+
+def test_sybilrank_ends_on_the_seeds_side_of_a_bipartite_graph():
+    graph = from_pairs([(0, 5), (1, 5), (1, 6), (2, 6), (3, 7), (4, 7)])  # 3 steps by default
+    scores = scores_of("sybilrank", graph, real=[0])
+    np.testing.assert_allclose(scores, scores_of("sybilrank", graph, real=[0], steps=4))
+    assert scores[1] < scores[2] < scores[3]

@@ -158,3 +158,10 @@ def test_published_results_join_only_the_same_data_and_split(folder, monkeypatch
         assert ranked["oracle"] == 1 < ranked["twin"] == ranked["sybilwalk"]
         rows["case_key"] = rows["case_key"].str[::-1]
         assert list(published.sections(report)) == []
+
+
+def test_a_setting_that_a_sweep_repeats_counts_once(tmp_path):
+    also = [{"datasets": "social", "vary": {"nodes": [200]}}]
+    run(datasets="social:nodes=200", methods="degree", seeds=2, also=also, out=tmp_path, jobs=1)
+    markdown = (tmp_path / "leaderboard.md").read_text()
+    assert "| 1 |" in markdown and "of 2 seeds" not in markdown

@@ -53,3 +53,9 @@ def test_bad_input_exits_with_2(tmp_path):
     output = fad_bench("run", "-d", "sybil", "--plugin", broken, "-o", tmp_path / "out", status=2)
     assert "line 2: ZeroDivisionError" in output
     assert not (tmp_path / "out").exists()
+
+
+def test_another_back_end_repeats_only_the_networks():
+    settings = {"datasets": "social", "methods": ["gcn", "sybilscar"], "seeds": 1}
+    (cell,) = plan(make_suite(None, **settings, also=[{"backend": "torch"}]))
+    assert [entry.spec for entry in cell.entries] == ["gcn", "sybilscar", "random", "degree", "gcn"]

@@ -97,6 +97,8 @@ class BotCL(RelationalDetector, SampledDetector):
     matches each account of a batch with itself across the views, and is added to the
     cross-entropy. It follows the survey's description; the rates and the joint training are ours.
 
+    On its planted task, it did not clearly beat itself without the contrast.
+
     Parameters
     ----------
     contrast : the weight of the contrastive loss.

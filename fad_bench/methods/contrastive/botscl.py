@@ -103,6 +103,8 @@ class BotSCL(RelationalDetector, SampledDetector):
     contrast trains the encoder. The paper fits logistic regression afterwards; here it learns
     alongside, without a gradient into the encoder, so that training can stop on validation.
 
+    On its planted task, it did not clearly beat itself without the contrast.
+
     Parameters
     ----------
     contrast : whether the encoder learns by contrast, or by the classifier's cross-entropy.

@@ -115,6 +115,8 @@ class BotMoE(RelationalDetector):
     the gate gets no gradient from the labels; attention is residual; and normalisation is by
     layer, not by batch.
 
+    On its planted task, it did not clearly beat itself without the experts.
+
     Parameters
     ----------
     experts, top : the experts per branch, and how many of them an account is sent to.

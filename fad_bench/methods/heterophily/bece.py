@@ -111,6 +111,8 @@ class BECE(RelationalDetector):
     learns nothing on a bipartite graph. Only that loss samples the code; the choice of edges uses
     its mean.
 
+    On its planted task, it did not clearly beat itself without dropping edges.
+
     Parameters
     ----------
     confidence : whether to drop edges at all.

@@ -66,6 +66,8 @@ class BWGNN(NeuralDetector):
     L is the normalised Laplacian, B the Beta function, and the order C is `layers`. A perceptron
     classifies the bands side by side. All the filters together cost C sparse products.
 
+    On its planted task, it did not clearly beat itself without the band-pass filters.
+
     Parameters
     ----------
     band_pass : whether to keep every band, or only the lowest.

@@ -73,6 +73,8 @@ class HOFA(RelationalDetector):
     Each account's nearest in a trained perceptron's hidden layer form one more relation. Above
     2,048 accounts that search is approximate, so that it is not quadratic.
 
+    On its planted task, it did not clearly beat itself without signs and added edges.
+
     Parameters
     ----------
     lookalikes : the edges added per account.

@@ -95,6 +95,8 @@ class OSGNN(NeuralDetector):
     P averages over an account and its neighbours, `layers` times. SMOTE interpolates between
     training rows of Z, so no edge has to be invented, and a perceptron classifies the rows.
 
+    On its planted task, it did not clearly beat itself without oversampling.
+
     Parameters
     ----------
     mix : the weight of the loss on real and synthetic rows, against that on real rows alone.

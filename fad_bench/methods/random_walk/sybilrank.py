@@ -30,7 +30,8 @@ class SybilRank(Detector):
 
     Parameters
     ----------
-    steps : the walk's length K; None means ceil(log2 n). Long walks spread trust to fakes too.
+    steps : the walk's length K; None means ceil(log2 n), and one more if that would end on the far
+        side of a bipartite graph. Long walks spread trust to fakes too.
     restart : the share r of trust that returns to the seeds at each step.
     weighted : whether the walk follows the edge weights.
     """
@@ -47,4 +48,7 @@ class SybilRank(Detector):
         links = graph.undirected()
         weights = walk_weights(links, self.weighted)
         start = indicator(self.seeds_, graph.n_nodes)
-        return -ratio(*walk(links, start, self.steps, restart=self.restart, weights=weights))
+        trust, degree = walk(links, start, self.steps, restart=self.restart, weights=weights)
+        if self.steps is None and not trust[self.seeds_].any():
+            trust, degree = walk(links, trust, 1, weights=weights)
+        return -ratio(trust, degree)

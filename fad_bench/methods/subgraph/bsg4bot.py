@@ -105,6 +105,8 @@ class BSG4Bot(RelationalDetector):
     best candidate has 1, or likeness would swamp it. Directions are ignored, and the paper's
     features from topics and posting times are left to the dataset.
 
+    On its planted task, it did not clearly beat itself without the biased choice of subgraphs.
+
     Parameters
     ----------
     size : accounts per subgraph, the root included.

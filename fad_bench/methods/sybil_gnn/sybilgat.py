@@ -37,6 +37,8 @@ class SybilGAT(SampledDetector):
     code feeds in the labels that it is judged on. Here each epoch shows half of the training labels
     and takes the loss on the others, and validation labels are never inputs.
 
+    On its planted task, it did not clearly beat itself without attention.
+
     Parameters
     ----------
     attention : whether neighbours are weighed by attention, or evenly.

@@ -10,7 +10,7 @@ from fad_bench.report.boards import Board, Report
 from fad_bench.report.crawls import Runs, arm_choices, importance, progress
 from fad_bench.report.plots import LINES_PER_PANEL, panels
 
-ORDER = 25
+ORDER = 36
 COSTS = (
     "A cost is the queries that a strategy needs to find a share of the targets, the initial ones "
     "included, over those of the better known-topology model on the same seed. That reference "

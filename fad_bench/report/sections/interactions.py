@@ -17,7 +17,7 @@ from fad_bench.report.plots import COLOURS, LINES_PER_PANEL, legend_below, lines
 from fad_bench.report.statistics import margins
 from fad_bench.tracks.interactions.split import create_split
 
-ORDER = 15
+ORDER = 34
 METHODS_PER_BOX_PLOT = 3
 CAUTION = (
     "The floors learn nothing. Where one of them is near the top, the injection can be spotted by "

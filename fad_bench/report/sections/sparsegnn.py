@@ -12,7 +12,7 @@ from fad_bench.report.blocks import Cell, Note, Section, Table, number
 from fad_bench.report.boards import Board, Report
 from fad_bench.report.paired import Difference, by_seed, difference, verdicts
 
-ORDER = 14
+ORDER = 33
 FULL = {"dictionary": "learned", "sampling": "balanced"}
 ABLATIONS = {
     ("dictionary", "random"): "random atoms",
