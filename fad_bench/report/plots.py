@@ -36,7 +36,7 @@ _NO_DATE = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None
 
 
 def plot(
-    caption: str, size: tuple[float, float] = (4.8, 3.9), layout: str = "constrained"
+    caption: str, size: tuple[float, float] = (4.8, 3.9), layout: Any = "constrained"
 ) -> Callable[[Callable[[Axes], None]], Figure]:
     """Turn a function that draws on its axes into a figure."""
 
