@@ -9,7 +9,14 @@ from fad_bench.tracks.accounts.metrics import METRICS
 
 def board(**aucs):
     setting = {"track": "accounts", "dataset": "d", "split": "s", "attack": "", "status": "ok"}
-    about = {"case": {}, "varied": {}, "family": "", "fidelity": "", "offline": False}
+    about = {
+        "case": {},
+        "varied": {},
+        "family": "",
+        "fidelity": "",
+        "offline": False,
+        "device": "cpu",
+    }
     measures = dict.fromkeys([*METRICS, "seconds", "peak_mb"], 1.0)
     rows = [
         setting | about | measures | {"label": label, "seed": seed, "auc": auc}
@@ -32,7 +39,7 @@ def test_pairing_finds_a_small_steady_gap_and_not_a_large_erratic_one():
 def test_win_rates_weigh_datasets_alike_and_halve_ties():
     boards = [board(a=[0.9, 0.8], b=[0.7, 0.8]), board(a=[0.1], b=[0.2])]
     first, second = win_rates(boards, ["a", "b"]).rows
-    assert (first[2].value, second[1].value) == (0.375, 0.625)
+    assert (first[3].value, second[2].value) == (0.375, 0.625)
 
 
 def test_a_diagram_is_drawn_only_where_ranks_differ_beyond_chance():
