@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from fad_bench import Detector, Graph, Labels, Need, Task, register
 from fad_bench.core.arrays import Floats, Ints, Matrix
@@ -47,6 +48,11 @@ class Stack(Detector):
     trees: Count = 120
 
     def fit(self, task: Task) -> Self:
+        # Its products are small, and BLAS's idle threads would spin on the kernels' cores.
+        with threadpool_limits(1, "blas"):
+            return self._fit(task)
+
+    def _fit(self, task: Task) -> Self:
         rng, graph, train = task.rng(), task.graph, task.train
         self.known_, self.folds_ = train, rng.permutation(len(train)) % FOLDS
         self.label_free_ = LabelFreeEvidence(graph, rng)
