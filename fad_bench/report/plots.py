@@ -116,8 +116,12 @@ def legend_below(axes: Axes, labels: Sequence[str]) -> None:
     names = [label if len(label) <= 60 else f"{label[:28]}…{label[-30:]}" for label in labels]
     handles = [handle for handle in legend.legend_handles if handle is not None]
     axes.figure.legend(handles, names, loc="lower center", ncols=columns, frameon=False)
-    bottom = 0.15 + 0.052 * -(-len(labels) // columns)
-    axes.set_position((0.15, bottom, 0.82, 0.98 - bottom))
+    below, height = 0.6 + 0.2 * -(-len(labels) // columns), 2.7  # inches
+    total = below + height + 0.08
+    canvas = axes.get_figure(root=True)
+    assert canvas is not None
+    canvas.set_figheight(total)
+    axes.set_position((0.15, below / total, 0.82, height / total))
     legend.remove()
 
 
