@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fad_bench import Graph, InputError, Labels, Task, create
+from fad_bench import Graph, InputError, Labels, Task, UnmetNeedError, create
 from fad_bench.features.communities import louvain
 from tests.methods.planted import auc, from_pairs, scores_of, to_networkx, two_regions
 from tests.support import random_graph
@@ -108,3 +108,11 @@ def test_botfinder_shares_guesses_within_communities():
         auc(is_fake, scores_of(spec, graph, **seeds, blend=b), train) for b in (0.5, 0)
     )
     assert blended > alone + 0.15
+
+
+def test_the_kernel_svm_refuses_labels_past_its_limit():
+    nodes = np.arange(50_001)
+    task = Task(graph=Graph.from_edges(nodes[1:], nodes[:-1]), train=Labels(nodes, nodes % 2))
+    with pytest.raises(UnmetNeedError, match="50,000 labels unless kernel=linear"):
+        create("svm").check(task)
+    create("svm:kernel=linear").check(task)

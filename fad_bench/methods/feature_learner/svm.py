@@ -9,6 +9,9 @@ from fad_bench import Task, register
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Positive
 from fad_bench.methods.learner import FeatureLearner
+from fad_bench.methods.limits import check_limit
+
+MOST_LABELS = 50_000
 
 
 @register(
@@ -26,12 +29,17 @@ class SVM(FeatureLearner):
 
     Parameters
     ----------
-    kernel : `rbf` takes time at least quadratic in the labels; past about 50,000, use `linear`.
+    kernel : `rbf` takes time at least quadratic in the labels, and refuses over 50,000.
     c : the inverse strength of the penalty.
     """
 
     kernel: Literal["rbf", "linear"] = "rbf"
     c: Positive = 1.0
+
+    def check(self, task: Task) -> None:
+        super().check(task)
+        if self.kernel == "rbf":
+            check_limit(self, len(task.train), MOST_LABELS, "labels unless kernel=linear")
 
     def model(self, task: Task) -> Any:
         if self.kernel == "linear":
