@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fad_bench import run
+from fad_bench.api.benchmark import executed
 from fad_bench.report import published
 from fad_bench.report.blocks import Cell, Note, Section, Table, number
 from fad_bench.report.boards import Report
@@ -21,7 +21,7 @@ from fad_bench.report.formats import to_markdown
 from fad_bench.report.statistics import margins
 from fad_bench.report.write import write_report
 from fad_bench.runner.results import Results
-from fad_bench.runner.store import Store
+from fad_bench.runner.suite import make_suite
 
 HERE = Path(__file__).parent
 SUITES = {
@@ -34,12 +34,10 @@ FILES = {n: HERE.parent / home / f"{n}.toml" for home in SUITES for n in SUITES[
 CLOSE = 0.02
 
 
-def publish(name: str, folder: Path) -> None:
+def publish(name: str, results: Results, folder: Path) -> None:
     """Copy a finished folder's report here, and file its results with the package."""
-    with Store(folder) as store:
-        results = Results(store)
-        write_report(results, folder, with_published=False)
-        rows = published.published_rows(Report(results)).assign(report=name)
+    write_report(results, folder, with_published=False)
+    rows = published.published_rows(Report(results)).assign(report=name)
     (HERE / name).mkdir(exist_ok=True)
     for file in ("index.html", "leaderboard.md"):
         shutil.copy(folder / file, HERE / name)
@@ -51,6 +49,12 @@ def publish(name: str, folder: Path) -> None:
     )
 
 
+def verdict(gap: float) -> str:
+    if abs(gap) <= CLOSE:
+        return f"within {CLOSE}"
+    return "above" if gap > 0 else "below"
+
+
 def reproduction() -> str:
     sources = tomllib.loads((HERE / "reproduction.toml").read_text())
     sections = []
@@ -59,20 +63,13 @@ def reproduction() -> str:
         for dataset, attack, method, metric, theirs in source["figures"]:
             ours = runs.query("dataset == @dataset and attack == @attack and method == @method")
             mean, setting = ours[metric].mean(), " ".join([dataset, attack])
-            gap = (
-                "within 0.02"
-                if abs(mean - theirs) <= CLOSE
-                else "above"
-                if mean > theirs
-                else "below"
-            )
             rows.append(
                 [
                     *map(Cell, (setting, method, metric)),
                     number(theirs),
                     number(mean, 3, margins(ours[metric])),
                     number(len(ours), 0),
-                    Cell(source.get("verdict", gap)),
+                    Cell(source.get("verdict", verdict(mean - theirs))),
                 ]
             )
         columns = ["Data", "Method", "Metric", "Published", "Ours", "Seeds", "Verdict"]
@@ -83,6 +80,7 @@ def reproduction() -> str:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or FILES:
-        run(FILES[name], out=HERE.parent / "results" / name)
-        publish(name, HERE.parent / "results" / name)
+        folder = HERE.parent / "results" / name
+        with executed(make_suite(FILES[name]), folder) as results:
+            publish(name, results, folder)
     (HERE / "reproduction.md").write_text(reproduction(), encoding="utf-8")

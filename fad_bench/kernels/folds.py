@@ -126,9 +126,8 @@ def _witnesses(indptr: Array, indices: Array, shared: Array, twins: Array, out: 
                 other = np.int64(indices[arc])
                 low, length = np.int64(indptr[other]), np.int64(indptr[other + 1] - indptr[other])
                 if shared[arc] and (length, other) < (stop - start, node):  # scan the shorter row
-                    place: Any = (
-                        arc % length
-                    )  # not always from the start, or low numbers would recur
+                    # Not always from the start, or low numbers would recur.
+                    place: Any = arc % length
                     while marked_by[indices[low + place]] != node:
                         place = place + 1 if place + 1 < length else 0
                     out[arc] = out[twins[arc]] = indices[low + place]

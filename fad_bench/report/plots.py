@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import matplotlib as mpl
@@ -47,7 +47,7 @@ def plot(
             canvas.savefig(buffer := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
         return buffer.getvalue()
 
-    return lambda draw: Figure(caption, partial(render, draw), wide=size[0] >= WIDE)
+    return lambda draw: Figure(caption, cache(partial(render, draw)), wide=size[0] >= WIDE)
 
 
 def panels(labels: Sequence[str], families: Mapping[str, str]) -> list[list[str]]:

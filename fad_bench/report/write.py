@@ -8,14 +8,13 @@ from typing import Any
 from fad_bench.core.cells import write_csv
 from fad_bench.core.digest import digest, fingerprint
 from fad_bench.core.folders import atomic, write_text
+from fad_bench.core.source import PACKAGE
 from fad_bench.report.blocks import Section
 from fad_bench.report.boards import Report
 from fad_bench.report.formats import to_latex, to_markdown
 from fad_bench.report.page import to_html
 from fad_bench.report.sections import all_sections
 from fad_bench.runner.results import Results
-
-_PACKAGE = Path(__file__).parent.parent
 
 
 def write_report(
@@ -41,7 +40,7 @@ def write_report(
 
 
 def _stamp(report: Report, markdown: str) -> str:
-    code = sorted(p for p in _PACKAGE.rglob("*.*") if "__pycache__" not in p.parts)
+    code = sorted(p for p in PACKAGE.rglob("*.*") if "__pycache__" not in p.parts)
     runs = report.results.rows.to_csv()
     return f"<!-- {digest(markdown, runs, report.names, fingerprint(*code))} -->"
 
