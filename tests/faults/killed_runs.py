@@ -1,6 +1,7 @@
 """A script that runs one suite again and again, killing the runner at a seeded moment each time.
 
-Each runner is forked from here, which spares it the imports. Prints the runs stored after each.
+Each runner is forked from here, which spares it the imports. The runs stored after each go to
+`history.json` beside the output folder, since a worker orphaned as it starts writes to stdout.
 """
 
 import json
@@ -52,4 +53,4 @@ if __name__ == "__main__":
             run_until_killed(suite, out, new_runs, delay)
         assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == -signal.SIGKILL
         history.append(stored_runs(out))
-    print(json.dumps(history))
+    out.with_name("history.json").write_text(json.dumps(history))

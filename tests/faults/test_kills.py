@@ -21,7 +21,7 @@ def test_twenty_kills_lose_no_run_and_change_no_result(tmp_path):
         [*script, tmp_path / "killed", json.dumps(suite), "20"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    history = json.loads(done.stdout)
+    history = json.loads((tmp_path / "history.json").read_text())
     assert all(before.items() <= after.items() for before, after in pairwise(history))
     assert len({len(runs) for runs in history}) > 3, "the kills fell all through the suite"
     resumed, whole = (benchmark(tmp_path / name, **suite) for name in ("killed", "whole"))
