@@ -8,8 +8,6 @@ import typer
 from fad_bench.cli import benchmark, catalogue, data, detect
 from fad_bench.core.errors import InputError
 
-_NO_ROOM = ". Free some disk space and run the same command again: finished work is kept."
-
 app = typer.Typer(
     help="Benchmark and run graph-based fake account detectors.",
     no_args_is_help=True,
@@ -30,9 +28,10 @@ def main() -> None:
     try:
         app(prog_name="fad-bench")
     except (InputError, OSError) as error:
-        from fad_bench.datasets.download import is_full_disk
+        from fad_bench.core.folders import NO_ROOM, is_full_disk
 
-        print(f"Error: {error}{_NO_ROOM if is_full_disk(error) else ''}", file=sys.stderr)
+        advice = f". {NO_ROOM}" if is_full_disk(error) else ""
+        print(f"Error: {error}{advice}", file=sys.stderr)
         sys.exit(2)
     except MemoryError as error:
         print(f"Error: this does not fit in memory. {error}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Where files are kept, and how they are written whole."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,8 @@ from pathlib import Path
 from uuid import uuid4
 
 from platformdirs import user_cache_path
+
+NO_ROOM = "Free some disk space and run the same command again: finished work is kept."
 
 
 def data_folder() -> Path | None:
@@ -19,6 +22,10 @@ def cache_folder() -> Path:
     """Where downloads and derived files go."""
     folder = os.environ.get("FAD_BENCH_CACHE")
     return Path(folder).expanduser() if folder else user_cache_path("fad-bench")
+
+
+def is_full_disk(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager

@@ -228,6 +228,11 @@ class Graph(Exchange):
         }
         return replace(self, **rows._asdict(), **per_node, tables=renumber(self.tables, new_number))
 
+    def bare(self) -> "Graph":
+        """Who links to whom, with no weights, relations, times, ids, features or tables."""
+        links = self.simple()
+        return Graph(indptr=links.indptr, indices=links.indices, directed=self.directed)
+
     def simple(self) -> "Graph":
         """The graph with its relations merged, so that no pair repeats."""
         return self if self.relations is None else self._merged(self.directed)

@@ -4,6 +4,7 @@ import numpy as np
 
 from fad_bench.core.arrays import Array, Ints
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import unordered
 from fad_bench.core.task import FAKE, UNKNOWN, Labels
 
 
@@ -68,8 +69,8 @@ class Observed:
         is_fresh = np.zeros(self.n_nodes, dtype=bool)
         is_fresh[source] = True
         listed = is_fresh[self.target]  # a known edge of a fresh node came from its other end
-        known = _pair_keys(self.source[listed], self.target[listed])
-        first = np.unique(np.r_[known, _pair_keys(source, target)], return_index=True)[1]
+        known = unordered(self.source[listed], self.target[listed])
+        first = np.unique(np.r_[known, unordered(source, target)], return_index=True)[1]
         new = np.sort(first[first >= len(known)]) - len(known)
         new = new[source[new] != target[new]]
         self.source = np.concatenate([self.source, source[new]], dtype=np.int32)
@@ -87,7 +88,3 @@ class KnownTopology(Observed):
 
     def link(self, source: Ints, target: Ints) -> None:
         """A query reveals no edge that was not known."""
-
-
-def _pair_keys(source: Ints, target: Ints) -> Ints:
-    return np.minimum(source, target).astype(np.int64) << 32 | np.maximum(source, target)

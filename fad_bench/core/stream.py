@@ -12,6 +12,7 @@ from fad_bench.core.attack import Attack
 from fad_bench.core.derived import Memo, derived
 from fad_bench.core.detector import Method
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import unordered
 from fad_bench.core.task import BaseTask
 
 COLUMNS = ("source", "target", "times", "relations", "snapshots")
@@ -66,16 +67,12 @@ class Stream:
     @derived
     def pairs(self) -> Ints:
         """A number for each row's pair of accounts, in either direction, by first appearance."""
-        return pd.factorize(self.pair_keys(self.source, self.target))[0]
+        return pd.factorize(unordered(self.source, self.target))[0]
 
     @derived
     def first_rows(self) -> Ints:
         """The first row of each pair."""
         return np.unique(self.pairs(), return_index=True)[1]
-
-    def pair_keys(self, source: Ints, target: Ints) -> Ints:
-        """One number per pair of accounts, whichever comes first."""
-        return np.minimum(source, target) * self.n_nodes + np.maximum(source, target)
 
     @derived
     def graph(self) -> Graph:

@@ -88,8 +88,9 @@ def walk(
 ) -> tuple[Floats, Floats]:
     """A random walk's mass on an undirected graph after `steps` steps, and each node's degree.
 
-    x <- (1 - restart) A D^-1 x + restart * start, by default for `mixing_steps`. A self-loop tops
-    each degree up to `least_degree`; without one, mass on an isolated node is lost.
+    x <- (1 - restart) A D^-1 x + restart * start. By default it takes `mixing_steps`, and one more
+    if those end on the far side of a bipartite graph. A self-loop tops each degree up to
+    `least_degree`; without one, mass on an isolated node is lost.
     """
     linked = strengths(graph, weights)
     degree = np.maximum(linked, least_degree)
@@ -100,7 +101,10 @@ def walk(
         base = restarted + staying * mass if least_degree else restarted
         return spread(graph, mass * share, weights=weights, scale=1 - restart, base=base)
 
-    return iterate(step, start, steps or mixing_steps(graph), tol=0), degree
+    mass = iterate(step, start, steps or mixing_steps(graph), tol=0)
+    if steps is None and not mass[(start != 0) & (linked > 0)].any():
+        mass = step(mass)
+    return mass, degree
 
 
 @derived

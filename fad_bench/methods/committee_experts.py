@@ -9,6 +9,7 @@ from sklearn.linear_model import RidgeClassifierCV
 
 from fad_bench.core.arrays import Array, Floats, Ints, Matrix
 from fad_bench.core.threads import thread_count
+from fad_bench.methods.boosting import boosting_settings
 
 PENALTIES = np.geomspace(0.03, 30, 7)  # per column
 
@@ -69,15 +70,10 @@ class Trees(Expert):
             "num_leaves": int(np.clip(rarer // 40, 4, 32)),
             "min_data_in_leaf": int(np.clip(rarer // 20, 1, 15)),
             "min_data_in_bin": 1,
-            "max_bin": 63,
             "lambda_l2": 5.0,
             "feature_fraction": 0.2,
-            "seed": self.seed,
-            "num_threads": thread_count(),
-            "deterministic": True,
-            "force_col_wise": True,
             "feature_pre_filter": False,
-            "verbose": -1,
+            **boosting_settings(self.seed),
             **self.variation,
         }
         count = self.count if rarer >= 500 else self.count // 2 + 1

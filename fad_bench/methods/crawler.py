@@ -21,6 +21,7 @@ from fad_bench.core.threads import thread_count
 from fad_bench.features.crawl import CrawlFeatures
 from fad_bench.features.inputs import Scaler
 from fad_bench.kernels.census import BASE_NAMES
+from fad_bench.methods.boosting import boosting_settings
 
 Model = Literal["lightgbm", "logreg", "random-forest"]
 Features = Literal["base", "deepgl"]
@@ -116,22 +117,20 @@ class Crawler(Strategy):
     def _model(self, model: Model, n_rows: int) -> "_Trees | _Linear":
         if model == "logreg":
             return _Linear()
-        shared: dict[str, Any] = {"n_jobs": thread_count(), "random_state": self.seed_}
         if model == "random-forest":
-            return _Trees(RandomForestClassifier(self.trees, min_samples_leaf=3, **shared))
+            forest = RandomForestClassifier(
+                self.trees, min_samples_leaf=3, n_jobs=thread_count(), random_state=self.seed_
+            )
+            return _Trees(forest)
         boosted = LGBMClassifier(
             n_estimators=self.trees,
             num_leaves=self.leaves,
             learning_rate=min(0.25, 10 / self.trees),
             min_child_samples=max(1, min(20, n_rows // 20)),
             min_data_in_bin=1,
-            max_bin=63,
             reg_lambda=1.0,
             importance_type="gain",
-            deterministic=True,
-            force_col_wise=True,
-            verbose=-1,
-            **shared,
+            **boosting_settings(self.seed_),
         )
         return _Trees(boosted)
 

@@ -27,6 +27,7 @@ from fad_bench.nn.network import Network, Stack, Wrapped
 from fad_bench.nn.relations import Structure
 from fad_bench.nn.residual import ResidualStack
 from fad_bench.nn.sampling import SampledClassification, WithinReach, layer_by_layer
+from fad_bench.nn.sparse_inputs import SparseInputs, is_sparse
 from fad_bench.nn.training import Objective, seeded, train
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -135,7 +136,9 @@ class NeuralDetector(Detector):
         """The built network's objective on a task, which may be a part of the fitted one."""
         structure = self.structure(task.graph)
         x = torch.from_numpy(self.scaler_(features)).to(self.inputs_device(structure))
-        if isinstance(structure, Structure):
+        if self.library is None and is_sparse(x, len(task.graph.indices)):
+            x = SparseInputs.of(x, edges_class(task))
+        elif isinstance(structure, Structure):
             structure.keep_aggregates_of(x)
         return self.objective(task, structure, x)
 

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from fad_bench.nn.edges import Edges, Norm
 
@@ -10,7 +11,7 @@ def aggregated(edges: Edges, x: Tensor, linear: nn.Linear, norm: Norm) -> Tensor
     """linear(aggregate(x)), in whichever order moves less data along the arcs."""
     if edges.keeps(x) or linear.in_features <= linear.out_features:
         return linear(edges.aggregate(x, norm))
-    out = edges.aggregate(x @ linear.weight.T, norm)
+    out = edges.aggregate(functional.linear(x, linear.weight), norm)
     return out if linear.bias is None else out + linear.bias
 
 

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fad_bench.core.arrays import Array, Floats, Ints, generator
+from fad_bench.core.pairs import unordered
 from fad_bench.core.ranking import Ranking
 from fad_bench.core.spec import Count, NonNegative, Positive
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
@@ -134,10 +135,10 @@ class LinkPrediction(Objective):
         """Negatives, redrawn a few times where they are loops or contacts of the snapshot."""
         stream = self.network.contacts.stream
         rows = stream.rows(query.snapshot)
-        real = stream.pair_keys(stream.source[rows], stream.target[rows])
+        real = unordered(stream.source[rows], stream.target[rows])
         ends = self.network.negatives(query, rng)
         for _ in range(REDRAWS):
-            clashes = (ends[0] == ends[1]) | np.isin(stream.pair_keys(*ends), real, kind="sort")
+            clashes = (ends[0] == ends[1]) | np.isin(unordered(*ends), real, kind="sort")
             if not clashes.any():
                 break
             ends = np.where(clashes, self.network.negatives(query, rng), ends)

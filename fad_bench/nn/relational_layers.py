@@ -23,7 +23,7 @@ class RGCNLayer(nn.Module):
             return torch.addmm(own, means, self.neighbours.weight.T)
         # Narrow the messages first, so that less travels along the arcs.
         weight = self.neighbours.weight.unflatten(1, (-1, n_in)).transpose(0, 1).flatten(0, 1)
-        messages = (x @ weight.T).view(-1, own.shape[1])
+        messages = functional.linear(x, weight).view(-1, own.shape[1])
         return own + graph.by_kind(graph.paired.aggregate(messages, "mean")).sum(dim=1)
 
 

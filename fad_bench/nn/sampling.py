@@ -9,6 +9,7 @@ from torch import Tensor
 
 from fad_bench.core.arrays import Ints
 from fad_bench.core.task import Labels, Task
+from fad_bench.kernels.chance import new_key
 from fad_bench.nn.classification import Targets, random_half, with_labels
 from fad_bench.nn.layers import DenseLayer
 from fad_bench.nn.network import Network, Stack
@@ -56,24 +57,20 @@ class Neighbourhood(NamedTuple):
 
     @classmethod
     def draw(
-        cls, graph: Structure, nodes: Ints, depth: int, fanout: int, rng: np.random.Generator
+        cls,
+        graph: Structure,
+        nodes: Ints,
+        depth: int,
+        fanout: int | None,
+        rng: np.random.Generator,
+        most: float = np.inf,
     ) -> "Neighbourhood":
+        """With no `fanout`, it takes every neighbour. It stops short once past `most` nodes."""
         blocks: list[Structure] = []
-        for _ in range(depth):
-            block, nodes = graph.block(nodes, fanout, int(rng.integers(2**62)))
+        while len(blocks) < depth and len(nodes) <= most:
+            block, nodes = graph.block(nodes, fanout, new_key(rng))
             blocks.insert(0, block)
         return cls(blocks, nodes)
-
-    @classmethod
-    def whole(
-        cls, graph: Structure, nodes: Ints, depth: int, most: float
-    ) -> "Neighbourhood | None":
-        """With every neighbour, or None if that takes more than `most` nodes."""
-        blocks: list[Structure] = []
-        while len(nodes) <= most and len(blocks) < depth:
-            block, nodes = graph.block(nodes, None)
-            blocks.insert(0, block)
-        return cls(blocks, nodes) if len(nodes) <= most else None
 
     def through(self, stack: Stack, x: Tensor) -> Tensor:
         """The last layer's output, before the decoder. `x` has a row for each of `nodes`."""
@@ -96,7 +93,8 @@ class WithinReach(Network):
         """The stack itself, if the labelled nodes' neighbourhoods cover much of the graph."""
         parts, most = {}, MOST_REACHED * task.graph.n_nodes
         for nodes in (task.train.nodes, task.val.nodes):
-            if (part := Neighbourhood.whole(graph, nodes, len(stack.layers), most)) is None:
+            part = Neighbourhood.draw(graph, nodes, len(stack.layers), None, task.rng(), most)
+            if len(part.nodes) > most:
                 return stack
             parts[nodes.tobytes()] = part
         return cls(stack, parts)

@@ -21,6 +21,8 @@ def start_worker(
 ) -> None:
     """Share the cores, end with the parent, and learn the parent's own methods on first use."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+    # Huge pages for PyTorch's large tensors: faulting in small ones can take half of an epoch.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     if code:
         sys.path.insert(0, str(code))  # first, so that a stale copy on this machine cannot win

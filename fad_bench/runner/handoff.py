@@ -10,6 +10,7 @@ import cloudpickle
 
 from fad_bench.core.derived import Memo
 from fad_bench.core.errors import InputError
+from fad_bench.core.folders import NO_ROOM
 from fad_bench.tracks.base import Case
 
 _ALIGNMENT = 64
@@ -21,8 +22,7 @@ def write_case(case: Case, folder: Path) -> None:
         _write(replace(case, truth={}), folder)
     except OSError as error:
         raise InputError(
-            f"Cannot write a case to {folder.parent}: {error.strerror}. "
-            "Make room there and run the same command again: finished runs are kept."
+            f"Cannot write a case to {folder.parent}: {error.strerror}. {NO_ROOM}"
         ) from error
 
 

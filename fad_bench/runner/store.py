@@ -12,6 +12,7 @@ import numpy as np
 
 from fad_bench.core.arrays import Array, Arrays
 from fad_bench.core.errors import InputError
+from fad_bench.core.folders import NO_ROOM
 
 FILE = "store.sqlite"
 FORMAT_VERSION = 1
@@ -30,11 +31,10 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
-_NO_ROOM = "Free some disk space and run the same command again: finished runs are kept."
 _DAMAGED = "It is left as it is. Restore a copy, or use another folder."
 _ADVICE = {
-    sqlite3.SQLITE_FULL: _NO_ROOM,
-    sqlite3.SQLITE_IOERR: _NO_ROOM,  # as a quota gives
+    sqlite3.SQLITE_FULL: NO_ROOM,
+    sqlite3.SQLITE_IOERR: NO_ROOM,  # as a quota gives
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,
 }

@@ -13,8 +13,9 @@ from numpy.random import Generator
 from fad_bench.core.arrays import Ints
 from fad_bench.core.errors import InputError
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import Pairs
 from fad_bench.kernels.traversal import breadth_first
-from fad_bench.synthetic.pairs import Pairs, first_distinct
+from fad_bench.synthetic.distinct import first_distinct
 
 FRIENDS_PER_VICTIM = 9
 

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from fad_bench.core.errors import InputError
+from fad_bench.core.pairs import Pairs, unordered, unpack
 from fad_bench.kernels.growth import grow
-from fad_bench.synthetic.pairs import Pairs, distinct_edges, unordered, unpack
+from fad_bench.synthetic.distinct import distinct_edges
 
 MAX_EDGES = 200_000_000
 

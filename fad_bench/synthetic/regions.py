@@ -11,12 +11,12 @@ from fad_bench.core.arrays import Ints
 from fad_bench.core.dataset import DATASETS
 from fad_bench.core.errors import InputError, unknown
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import Pairs
 from fad_bench.core.spec import Spec
 from fad_bench.core.task import FAKE
 from fad_bench.datasets.load import is_seeded, load
 from fad_bench.kernels.traversal import breadth_first, largest_component
 from fad_bench.synthetic import generators
-from fad_bench.synthetic.pairs import Pairs
 
 MODELS = ("ba", "er", "holme-kim", "regular", "blocks", "isolated")
 COPIES = ("copy", "ball")
@@ -104,13 +104,7 @@ def side_by_side(regions: list[Region]) -> Region:
 
 def _core(spec: str, seed: int) -> Graph:
     dataset = load(spec, seed)
-    edges = dataset.graph.edges()
-    graph = Graph.from_edges(
-        edges["source"],
-        edges["target"],
-        n_nodes=dataset.graph.n_nodes,
-        directed=dataset.graph.directed,
-    )
+    graph = dataset.graph.bare()
     if dataset.labels is not None and dataset.n_classes == 2:
         graph = graph.subgraph(np.flatnonzero(dataset.labels != FAKE))
     return graph.subgraph(largest_component(graph))

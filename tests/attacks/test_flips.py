@@ -10,10 +10,10 @@ from numpy.testing import assert_array_equal
 
 from fad_bench import Graph, InputError, Task, UnmetNeedError, load_dataset
 from fad_bench.core.attack import create_attack
+from fad_bench.core.pairs import pack, unpack
 from fad_bench.synthetic.adversarial.cache import cached
 from fad_bench.synthetic.adversarial.flips import flipped, is_linked, linked_pairs, random_pairs
 from fad_bench.synthetic.attacks.dice import mixing_flips
-from fad_bench.synthetic.pairs import pack, unpack
 from tests.support import graphs, make_case, random_graph
 
 

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from fad_bench import InputError, UnmetNeedError, create, load_dataset
 from fad_bench.core.attack import create_attack
 from fad_bench.core.digest import digest
+from fad_bench.core.pairs import unordered
 from fad_bench.core.stream import Stream
 from fad_bench.datasets.contacts import with_contacts
 from fad_bench.tracks.interactions.split import create_split
@@ -26,7 +27,7 @@ def injection(kind, stream, rate=0.1):
 
 
 def keys(stream):
-    return stream.pair_keys(stream.source, stream.target)
+    return unordered(stream.source, stream.target)
 
 
 def auc(case, method):

@@ -143,5 +143,5 @@ def test_tuning_judges_the_validation_stretch(case):
 
 
 def test_heads_must_divide_the_width():
-    with pytest.raises(InputError, match="multiple of heads"):
+    with pytest.raises(InputError, match="heads=4 must divide 30"):
         create("st-mvan:hidden=30")

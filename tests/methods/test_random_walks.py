@@ -12,6 +12,7 @@ from scipy.linalg import expm
 
 from fad_bench import Graph, Labels, Task, UnmetNeedError, create
 from fad_bench.core.arrays import ratio
+from fad_bench.kernels.propagation import walk
 from fad_bench.kernels.routes import routing_table
 from fad_bench.methods.random_walk.sybilguard import crossings
 from tests.methods.planted import auc, from_pairs, scores_of, to_networkx, two_regions
@@ -223,6 +224,12 @@ def test_a_walk_refuses_negative_weights(name):
     graph = from_pairs([(0, 1), (1, 2), (2, 3)], weights=[1, -2, 1])
     with pytest.raises(UnmetNeedError, match="weights of 0 or more"):
         scores_of(name, graph, **SEEDS, weighted=True)
+
+
+def test_a_default_walk_reaches_the_seeds_side_beside_an_isolated_seed():
+    graph = Graph.from_edges([0, 1, 1, 2], [5, 5, 6, 6], n_nodes=8)  # 3 steps by default
+    mass, _ = walk(graph, np.array([1.0, 0, 0, 1, 0, 0, 0, 0]), least_degree=1)
+    np.testing.assert_allclose(mass, [3 / 8, 1 / 2, 1 / 8, 1, 0, 0, 0, 0])
 
 
 def test_sybilrank_ends_on_the_seeds_side_of_a_bipartite_graph():

@@ -1,5 +1,6 @@
 """The targets of Tsugawa and Ohsaki's hidden-node study: Sybils, the periphery and influencers."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -110,8 +111,7 @@ def _reachable(graph: Graph) -> tuple[Graph, Ints]:
     """The largest component's bare, undirected links, and its nodes."""
     from fad_bench.kernels.traversal import largest_component
 
-    nodes, edges = largest_component(graph), graph.edges()
-    links = Graph.from_edges(edges["source"], edges["target"], n_nodes=graph.n_nodes, ids=graph.ids)
+    nodes, links = largest_component(graph), replace(graph.bare().undirected(), ids=graph.ids)
     return links.subgraph(nodes), nodes
 
 

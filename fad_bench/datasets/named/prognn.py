@@ -64,7 +64,8 @@ def citeseer_lcc() -> Dataset:
 def read_component(name: str) -> Dataset:
     """The split and the attacked graphs number the largest component in ascending node order."""
     from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
+
+    from fad_bench.kernels.traversal import largest_component
 
     with np.load(_file(CLEAN, f"{name}.npz").fetch()) as arrays:
         links, words = (
@@ -75,12 +76,12 @@ def read_component(name: str) -> Dataset:
             for matrix in ("adj", "attr")
         )
         labels = arrays["labels"]
-    component = connected_components(links, directed=False)[1]
-    nodes = np.flatnonzero(component == np.bincount(component).argmax())
+    graph = Graph.from_edges(*links.nonzero(), features=words.toarray())
+    nodes = largest_component(graph)
     split = json.loads(_file(PRO_GNN + "splits/", f"{name}_prognn_splits.json").fetch().read_text())
     train, val, test = (np.array(split[f"idx_{part}"]) for part in ("train", "val", "test"))
     return Dataset(
-        graph=Graph.from_edges(*links.nonzero(), features=words.toarray()).subgraph(nodes),
+        graph=graph.subgraph(nodes),
         labels=labels[nodes],
         class_names=tuple(f"topic {i}" for i in range(labels.max() + 1)),
         official=((train, val, test),),

@@ -7,6 +7,7 @@ import numpy as np
 from fad_bench.core.arrays import Array, Floats
 from fad_bench.core.derived import derived
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import pack
 from fad_bench.kernels.triangles import common_neighbours
 
 MOST_KINDS = 1024
@@ -55,11 +56,11 @@ def channels(graph: Graph) -> tuple[Array, tuple[str, ...]]:
     flags = np.zeros(len(links.indices), dtype=np.uint16)
     if links is graph:
         return flags, ()
-    keys, names = links.sources().astype(np.int64) << 32 | links.indices, list[str]()
+    keys, names = pack(links.sources(), links.indices), list[str]()
     ways = {"outgoing ": graph, "incoming ": graph.reverse()} if graph.directed else {"": graph}
     relations = [None] if graph.relations is None else np.argsort(-np.bincount(graph.relations))
     for way, arcs in ways.items():
-        positions = np.searchsorted(keys, arcs.sources().astype(np.int64) << 32 | arcs.indices)
+        positions = np.searchsorted(keys, pack(arcs.sources(), arcs.indices))
         for relation in relations[:MOST_RELATIONS]:
             named = "" if relation is None else f"'{graph.relation_names[relation]}' "
             flags[positions if relation is None else positions[arcs.relations == relation]] |= (

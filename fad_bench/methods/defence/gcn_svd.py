@@ -70,7 +70,7 @@ class LowRankGCN(Network):
 
     def step(self, depth: int, graph: LowRank, hidden: Tensor) -> Tensor:
         weight, bias = self.layers[depth].parameters()
-        return graph(hidden @ weight.T) + bias
+        return graph(nn.functional.linear(hidden, weight)) + bias
 
     def stem(self, graph: LowRank, x: Tensor) -> Tensor:
         return self.step(0, graph, x)

@@ -16,6 +16,7 @@ from fad_bench.core.stream import StreamTask
 from fad_bench.features.snapshots import N_ATTRIBUTES
 from fad_bench.features.windows import N_STATISTICS, Query, View, window
 from fad_bench.nn.detector import Rate
+from fad_bench.nn.layers import check_heads
 from fad_bench.nn.links import LinkDetector, LinkNetwork, PairMLP
 from fad_bench.nn.multiview import Attention, BiasedAttention, ViewFusion
 
@@ -78,8 +79,7 @@ class STMVAN(LinkDetector):
     beta: Share = 0.95
 
     def __post_init__(self) -> None:
-        if self.hidden % self.heads:
-            raise ValueError(f"st-mvan: hidden must be a multiple of heads, {self.heads}.")
+        check_heads("st-mvan", self.hidden, self.heads)
         if self.causal or self.temporal == "none" or self.window == 1:
             vars(self)["info"] = replace(self.info, offline=False)
 

@@ -13,6 +13,7 @@ from fad_bench.core.spec import Count, Positive
 from fad_bench.core.stream import StreamTask
 from fad_bench.features.windows import Query
 from fad_bench.kernels.surroundings import FAR, context_hops
+from fad_bench.nn.layers import check_heads
 from fad_bench.nn.links import LinkDetector, LinkNetwork
 
 
@@ -45,8 +46,7 @@ class Taddy(LinkDetector):
     window: Count = 2
 
     def __post_init__(self) -> None:
-        if self.hidden % self.heads:
-            raise ValueError(f"taddy: hidden must be a multiple of heads, {self.heads}.")
+        check_heads("taddy", self.hidden, self.heads)
 
     def network(self, task: StreamTask) -> LinkNetwork:
         return _Network(self, task)

@@ -13,9 +13,9 @@ from fad_bench.core.arrays import Array, Floats, Ints, Matrix
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive, Share
 from fad_bench.core.stream import Stream, StreamDetector, StreamTask
-from fad_bench.core.threads import thread_count
 from fad_bench.features.history import history_features
 from fad_bench.features.lookalikes import active_ends, times_near, whole_pairs
+from fad_bench.methods.boosting import boosting_settings
 
 # Negatives per real row. More would distort the history that the features are read from.
 NEGATIVE_RATE = 0.1
@@ -91,14 +91,9 @@ class EdgeBoost(StreamDetector):
             num_leaves=self.leaves,
             learning_rate=self.lr,
             min_child_samples=self.min_leaf,
-            max_bin=63,
             colsample_bytree=0.5,
             metric="auc",
-            n_jobs=thread_count(),
-            random_state=task.seed,
-            deterministic=True,
-            force_col_wise=True,
-            verbose=-1,
+            **boosting_settings(task.seed),
         )
 
     def _examples(self, stream: Stream, count: int, rng: Generator) -> tuple[Matrix, Array, Array]:

@@ -10,7 +10,7 @@ from fad_bench import Task, register
 from fad_bench.core.arrays import Matrix
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, Positive
-from fad_bench.core.threads import thread_count
+from fad_bench.methods.boosting import boosting_settings
 from fad_bench.methods.learner import FeatureLearner
 
 
@@ -53,14 +53,9 @@ class LightGBM(FeatureLearner):
             learning_rate=self.lr,
             min_child_samples=max(1, min(self.min_leaf, len(task.train) // 10)),
             min_data_in_bin=1,
-            max_bin=63,
             colsample_bytree=0.5,
             metric="auc" if task.n_classes == 2 else "multi_logloss",
-            n_jobs=thread_count(),
-            random_state=task.seed,
-            deterministic=True,
-            force_col_wise=True,
-            verbose=-1,
+            **boosting_settings(task.seed),
         )
 
     def fit_options(self, task: Task, rows: Matrix) -> dict[str, Any]:

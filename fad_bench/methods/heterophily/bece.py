@@ -10,7 +10,6 @@ from torch.nn import functional
 from fad_bench import Labels, Task, register
 from fad_bench.core.search import Range
 from fad_bench.core.spec import Count, NonNegative
-from fad_bench.nn.encoder import perceptron
 from fad_bench.nn.network import Network
 from fad_bench.nn.relational import RelationalDetector
 from fad_bench.nn.relational_layers import RGCNLayer
@@ -21,17 +20,24 @@ MOST_TAUGHT = 8192  # labelled arcs per step
 ARCS_AT_ONCE = 2**15
 
 
+class NarrowLinear(nn.Linear):
+    """For a few columns and very many rows, which BLAS multiplies faster when transposed."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias[:, None], self.weight, x.T).T
+
+
 class Judge(nn.Module):
     """Gives each arc a Gaussian code, and from it the log-odds that its ends share a class."""
 
     def __init__(self, n_in: int, width: int, n_kinds: int) -> None:
         super().__init__()
-        self.project, self.edge = nn.Linear(n_in, width), nn.Linear(width, width)
+        self.project, self.edge = nn.Linear(n_in, width), NarrowLinear(width, width)
         self.of_kind = nn.Parameter(torch.zeros(n_kinds, width))
-        self.mean, self.log_variance = nn.Linear(width, width), nn.Linear(width, width)
-        self.verdict = perceptron(width, width, 1)
-        *_, last_bias = self.verdict.parameters()
-        nn.init.constant_(last_bias, 2.0)  # with no labelled arc, it keeps them all
+        self.mean, self.log_variance = NarrowLinear(width, width), NarrowLinear(width, width)
+        first, last = NarrowLinear(width, width), NarrowLinear(width, 1)
+        self.verdict = nn.Sequential(first, nn.LeakyReLU(), last)
+        nn.init.constant_(last.bias, 2.0)  # with no labelled arc, it keeps them all
 
     def features(self, graph: Relations, points: Tensor, arcs: Tensor | slice) -> Tensor:
         own, other = (

@@ -9,7 +9,8 @@ import numpy as np
 from fad_bench import Graph, Labels, Need, Task, register
 from fad_bench.core.arrays import Array, Floats, Ints
 from fad_bench.core.oracle import Probe
-from fad_bench.features.direction import keep_links, pair_keys
+from fad_bench.core.pairs import pack
+from fad_bench.features.direction import keep_links
 from fad_bench.kernels.propagation import spread
 from fad_bench.methods.seeds import indicator
 from fad_bench.methods.wrapper import Preprocessor
@@ -59,7 +60,7 @@ class Resistance(Preprocessor):
         if not len(self.suspect_pairs_):
             return graph
         links = graph.undirected()
-        pairs = pair_keys(links.sources(), links.indices)
+        pairs = pack(links.sources(), links.indices)
         return keep_links(graph, ~np.isin(pairs, self.suspect_pairs_))
 
 
@@ -94,4 +95,4 @@ def _find_edges(
         is_open[node] = not probe(node)
     suspect = is_open[followers.sources()] & unlabelled[followers.indices]
     victim, follower = followers.sources()[suspect], followers.indices[suspect]
-    return np.r_[pair_keys(victim, follower), pair_keys(follower, victim)]
+    return np.r_[pack(victim, follower), pack(follower, victim)]

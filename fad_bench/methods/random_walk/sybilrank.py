@@ -48,7 +48,4 @@ class SybilRank(Detector):
         links = graph.undirected()
         weights = walk_weights(links, self.weighted)
         start = indicator(self.seeds_, graph.n_nodes)
-        trust, degree = walk(links, start, self.steps, restart=self.restart, weights=weights)
-        if self.steps is None and not trust[self.seeds_].any():
-            trust, degree = walk(links, trust, 1, weights=weights)
-        return -ratio(trust, degree)
+        return -ratio(*walk(links, start, self.steps, restart=self.restart, weights=weights))

@@ -34,14 +34,16 @@ class TorchEdges(Edges):
 
     @cached_property
     def _matrices(self) -> tuple[Tensor, Tensor]:
-        forward = self._matrix(self.indptr, self.indices, self.n_senders)
-        return forward, self._matrix(*self.transposed[:2], self.n_rows)
+        ones = torch.ones(len(self.indices), device=self.device)
+        forward = csr_tensor(self.indptr, self.indices, ones, self.n_senders)
+        return forward, csr_tensor(*self.transposed[:2], ones, self.n_rows)
 
-    def _matrix(self, indptr: Array, indices: Array, width: int) -> Tensor:
-        parts = self._tensor(indptr), self._tensor(indices)
-        ones = torch.ones(len(indices), device=self.device)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
-            return torch.sparse_csr_tensor(*parts, ones, (len(indptr) - 1, width))
+
+def csr_tensor(indptr: Array, indices: Array, values: Tensor, width: int) -> Tensor:
+    """A sparse matrix on the device of its values."""
+    rows, columns = (values.new_tensor(part, dtype=torch.int64) for part in (indptr, indices))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
+        return torch.sparse_csr_tensor(rows, columns, values, (len(indptr) - 1, width))
 
 
 class _Product(torch.autograd.Function):

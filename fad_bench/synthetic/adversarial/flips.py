@@ -11,7 +11,7 @@ import numpy as np
 from fad_bench.core.arrays import Array, Ints
 from fad_bench.core.derived import derived
 from fad_bench.core.graph import Graph
-from fad_bench.synthetic.pairs import pack, unordered, unpack
+from fad_bench.core.pairs import pack, unordered, unpack
 
 
 def flip_budget(graph: Graph, rate: float) -> int:

@@ -5,7 +5,6 @@ only through H, the training rows of P P X, so the unrolled steps work on H alon
 P is then a sum of two thin products, and the only dense work is to lay it out and search it.
 """
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -16,6 +15,7 @@ from torch.nn import functional
 
 from fad_bench.core.arrays import Ints, Matrix
 from fad_bench.core.task import Labels
+from fad_bench.nn.backends.on_torch import csr_tensor
 
 HIDDEN, RATE, MOMENTUM = 16, 0.1, 0.9
 Weights = tuple[Tensor, Tensor]
@@ -101,9 +101,7 @@ class MetaGradient:
 
     def _sparse(self, matrix: sparse.sparray) -> Tensor:
         rows = matrix.tocsr().sorted_indices()
-        parts = self._tensor(rows.indptr), self._tensor(rows.indices), self.x.new_tensor(rows.data)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
-            return torch.sparse_csr_tensor(*parts, rows.shape)
+        return csr_tensor(rows.indptr, rows.indices, self.x.new_tensor(rows.data), rows.shape[1])
 
     def _tensor(self, numbers: Ints) -> Tensor:
         return torch.tensor(numbers, dtype=torch.int64, device=self.device)

@@ -9,11 +9,12 @@ from fad_bench.core.arrays import Ints
 from fad_bench.core.attack import register_attack
 from fad_bench.core.detector import Detector
 from fad_bench.core.graph import Graph
+from fad_bench.core.pairs import pack, unpack
 from fad_bench.core.spec import Share
 from fad_bench.core.task import Task
 from fad_bench.synthetic.adversarial.flips import flip_budget, flipped, is_linked, linked_pairs
 from fad_bench.synthetic.adversarial.surrogate import SurrogateAttack
-from fad_bench.synthetic.pairs import first_distinct, pack, unpack
+from fad_bench.synthetic.distinct import first_distinct
 
 
 @register_attack("dice")

@@ -12,9 +12,9 @@ from pydantic import Field
 from fad_bench.core.arrays import Ints
 from fad_bench.core.attack import register_attack
 from fad_bench.core.errors import UnmetNeedError
+from fad_bench.core.pairs import Pairs, unordered
 from fad_bench.core.stream import Injection, Stream, StreamAttack
 from fad_bench.features.lookalikes import active_ends, times_near, whole_pairs
-from fad_bench.synthetic.pairs import Pairs
 
 MOST_DRAWS = 200
 FEWEST_COPIES, MOST_COPIES = 4, 10
@@ -70,7 +70,7 @@ class _Drawing:
     def __init__(self, stream: Stream, stretch: slice, rng: Generator) -> None:
         self.stream, self.stretch, self.rng = stream, stretch, rng
         self.rows = np.arange(stretch.start, stretch.stop)
-        self.real = pd.Index(stream.pair_keys(stream.source, stream.target)[stream.first_rows()])
+        self.real = pd.Index(unordered(stream.source, stream.target)[stream.first_rows()])
         self.drawn: set[int] = set()
 
     def random(self, count: int) -> Stream:
@@ -144,7 +144,7 @@ class _Drawing:
 
     def _claim(self, source: Ints, target: Ints) -> Ints:
         """Mark the pairs that are neither in the stream nor drawn before."""
-        keys = pd.Index(self.stream.pair_keys(source, target))
+        keys = pd.Index(unordered(source, target))
         new = (source != target) & ~keys.duplicated() & (self.real.get_indexer(keys) < 0)
         new &= np.array([key not in self.drawn for key in keys], dtype=bool)
         self.drawn.update(keys[new])

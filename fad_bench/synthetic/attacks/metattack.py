@@ -13,13 +13,13 @@ from fad_bench.core.errors import UnmetNeedError
 from fad_bench.core.graph import Graph
 from fad_bench.core.memory import room
 from fad_bench.core.needs import Need, check_needs
+from fad_bench.core.pairs import unordered, unpack
 from fad_bench.core.spec import Count, Share
 from fad_bench.core.task import Task
 from fad_bench.features.inputs import Scaler, input_matrix
 from fad_bench.synthetic.adversarial.cache import cached
 from fad_bench.synthetic.adversarial.flips import flip_budget, flipped
 from fad_bench.synthetic.adversarial.meta_gradient import MetaGradient
-from fad_bench.synthetic.pairs import unordered, unpack
 
 
 @register_attack("metattack")

@@ -13,10 +13,10 @@ from fad_bench.core.dataset import Dataset, Split, register_dataset
 from fad_bench.core.errors import InputError
 from fad_bench.core.graph import Graph
 from fad_bench.core.oracle import Oracle
+from fad_bench.core.pairs import Pairs
 from fad_bench.core.spec import Count, Natural, Share
 from fad_bench.core.tables import Tables, renumber
 from fad_bench.synthetic import attack_edges
-from fad_bench.synthetic.pairs import Pairs
 from fad_bench.synthetic.regions import COPIES, MODELS, Region, RegionMaker, side_by_side
 from fad_bench.synthetic.resistance import Campaign, draw_resistance, ordinary_requests
 

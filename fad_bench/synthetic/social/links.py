@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from fad_bench.core.arrays import Floats, Ints
 from fad_bench.core.graph import Graph
-from fad_bench.synthetic.pairs import unordered
+from fad_bench.core.pairs import unordered
 from fad_bench.synthetic.social.accounts import FARM, SPAMMER, Accounts
 
 STRANGERS = 0.1  # the share of a person's links that ignore communities

@@ -62,13 +62,11 @@ class Discovery(Track):
         assert dataset.labels is not None
         rng = generator(setting.seed, "shuffle")
         nodes = rng.permutation(largest_component(dataset.graph))
-        edges, n_nodes = dataset.graph.edges(), dataset.graph.n_nodes
-        links = Graph.from_edges(edges["source"], edges["target"], n_nodes=n_nodes)
         labels = dataset.labels[nodes].astype(np.int8)
         if not (labels == FAKE).any():
             raise UnmetNeedError(f"The largest component of {dataset.info.name} has no target.")
         hidden = Hidden(
-            graph=links.subgraph(nodes),
+            graph=dataset.graph.bare().undirected().subgraph(nodes),
             labels=labels,
             start=int(rng.integers(len(nodes))),
             protocol=Protocol.parse(setting.split).sized(len(nodes)),

@@ -5,21 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from fad_bench.core.arrays import Ints
-
-Pairs = tuple[Ints, Ints]
-
-
-def pack(first: Ints, second: Ints) -> Ints:
-    return first.astype(np.int64) << 32 | second
-
-
-def unpack(keys: Ints) -> Pairs:
-    return keys >> 32, keys & 0xFFFFFFFF
-
-
-def unordered(first: Ints, second: Ints) -> Ints:
-    return pack(np.minimum(first, second), np.maximum(first, second))
+from fad_bench.core.pairs import Pairs, pack, unordered, unpack
 
 
 def first_distinct(draw: Callable[[int], Pairs], count: int) -> Pairs:
