@@ -25,10 +25,10 @@ from fad_bench.runner.suite import make_suite
 
 HERE = Path(__file__).parent
 SUITES = {
-    "datasets": """real-accounts tolokers sparsegnn-detection sparsegnn-ablations
+    "datasets": """real-accounts tolokers bot-attacks sparsegnn-detection sparsegnn-ablations
         sparsegnn-robustness citation-baselines interactions interactions-matched
         interactions-ablations discovery discovery-large discovery-retraining""",
-    "synthetic": "attack-edges attack-edges-enron label-noise sybilscar",
+    "synthetic": "camouflage attack-edges attack-edges-enron label-noise sybilscar",
 }
 FILES = {n: HERE.parent / home / f"{n}.toml" for home in SUITES for n in SUITES[home].split()}
 CLOSE = 0.02
@@ -59,7 +59,8 @@ def reproduction() -> str:
     sources = tomllib.loads((HERE / "reproduction.toml").read_text())
     sections = []
     for source in sources["source"]:
-        runs, rows = pd.read_csv(HERE / source["report"] / "results.csv").fillna({"attack": ""}), []
+        runs = pd.read_csv(HERE / source["report"] / "results.csv", dtype={"attack": "str"})
+        runs, rows = runs.fillna({"attack": ""}), []
         for dataset, attack, method, metric, theirs in source["figures"]:
             ours = runs.query("dataset == @dataset and attack == @attack and method == @method")
             mean, setting = ours[metric].mean(), " ".join([dataset, attack])

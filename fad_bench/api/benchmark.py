@@ -1,14 +1,16 @@
 """Running benchmarks from Python."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from fad_bench.api.progress import progress_bar
+from fad_bench.api.receipt import Receipt
+from fad_bench.report.blocks import Note, Table
 from fad_bench.runner.execute import execute
 from fad_bench.runner.results import Results
 from fad_bench.runner.store import Store
@@ -31,13 +33,14 @@ def run(
         `break_at`, `tune`, `plugins`, `backend`, `device`, `jobs`, `scheduler`, `timeout`
         and `title`.
     """
-    place = TemporaryDirectory() if out is None else nullcontext(str(out))
-    with place as folder, executed(make_suite(suite, **settings), Path(folder)) as results:
-        if out is not None:
-            from fad_bench.report.write import write_report
-
-            write_report(results, Path(out))
-        return results.table()
+    planned = make_suite(suite, **settings)
+    if out is None:
+        with TemporaryDirectory() as folder, executed(planned, Path(folder)) as results:
+            return results.table()
+    if (fresh := reported(planned, Path(out)).results) is not None:
+        return fresh.table()
+    with Store(Path(out)) as store:
+        return Results(store).table()
 
 
 def stress(
@@ -47,10 +50,28 @@ def stress(
     return run(suite, vary=vary, **settings)
 
 
+class Reported(NamedTuple):
+    """A report's main tables and warnings. It has no `results` if nothing had to be done."""
+
+    summary: list[Table | Note]
+    results: Results | None = None
+
+
+def reported(suite: Suite, folder: Path) -> Reported:
+    """Run what the folder lacks, and write its report."""
+    receipt = Receipt(suite, folder)
+    if (summary := receipt.read()) is not None:
+        return Reported(summary)
+    from fad_bench.report.write import write_report
+
+    with executed(suite, folder) as results:
+        summary = write_report(results, folder)
+        receipt.write(results, summary)
+    return Reported(summary, results)
+
+
 @contextmanager
 def executed(suite: Suite, folder: Path) -> Iterator[Results]:
     """Run what the folder lacks, and open its results."""
-    with progress_bar() as progress:
-        execute(suite, folder, progress)
-    with Store(folder) as store:
+    with execute(suite, folder, progress_bar()) as store:
         yield Results(store)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from fad_bench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from fad_bench.runner.results import Results
+    from fad_bench.report.blocks import Note, Table
 
 Texts = list[str] | None
 
@@ -60,7 +60,7 @@ def run(
 ) -> None:
     """Run methods on datasets, and write a leaderboard. A rerun does only what is missing."""
     settings = {name: value for name, value in locals().items() if name not in ("suite", "out")}
-    from fad_bench.api.benchmark import executed
+    from fad_bench.api.benchmark import reported
     from fad_bench.runner.suite import make_suite
 
     if views := {key: value for key in ("drop", "as_of") if (value := settings.pop(key))}:
@@ -71,10 +71,10 @@ def run(
         settings["datasets"] = [_viewed(dataset, views) for dataset in datasets]
         settings["test_dataset"] = test_dataset and _viewed(test_dataset, views)
     settings["vary"] = _varied(vary) if vary else None
-    with executed(make_suite(suite, **settings), out) as results:
-        _publish(results, out)
-        if results.rows["status"].isin(["failed", "timeout"]).any():
-            raise typer.Exit(1)
+    summary, results = reported(make_suite(suite, **settings), out)
+    _show(summary, out)
+    if results is not None and results.rows["status"].isin(["failed", "timeout"]).any():
+        raise typer.Exit(1)
 
 
 @wraps(run)
@@ -100,6 +100,7 @@ def report(
     ] = False,
 ) -> None:
     """Write a folder's report again from its store, even while a run is going."""
+    from fad_bench.report.write import write_report
     from fad_bench.runner.results import Results
     from fad_bench.runner.store import Store
 
@@ -108,14 +109,14 @@ def report(
         raise InputError("Write --name NAME=SPEC, as in --name GCN-64=gcn:hidden=64.")
     by_spec = {spec: name for name, _, spec in pairs}
     with Store(folder) as store:
-        _publish(Results(store), folder, names=by_spec, baseline=baseline, figures=figures)
+        options = {"names": by_spec, "baseline": baseline}
+        _show(write_report(Results(store), folder, figures=figures, **options), folder)
 
 
-def _publish(results: "Results", folder: Path, **options: Any) -> None:
+def _show(summary: "list[Table | Note]", folder: Path) -> None:
     from fad_bench.report.terminal import show
-    from fad_bench.report.write import write_report
 
-    show(write_report(results, folder, **options))
+    show(summary)
     print(f"\nReport: {folder / 'index.html'}")
 
 

@@ -2,11 +2,12 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Generic, TypeVar
 
+from fad_bench.core.consulted import UNTRACEABLE
 from fad_bench.core.errors import InputError, unknown
 
 T = TypeVar("T")
@@ -30,6 +31,8 @@ class Registry(Generic[T]):
         """Add an entry. One of the user's may replace another, as when a notebook cell reruns."""
         if self._one_per_module and self.modules.get(name, module) != module:
             raise InputError(f"{name!r} is a built-in {self.kind}. Register yours by another name.")
+        if self.kind != "method" and not module.startswith("fad_bench."):  # those are hashed
+            UNTRACEABLE.add(f"{self.kind} {name}")
         self.added[name] = entry
 
     def names(self) -> list[str]:
@@ -66,6 +69,7 @@ class Registry(Generic[T]):
             import_module(module)
 
 
+@cache
 def submodules(package: str, *, only_packages: bool = False) -> list[str]:
     """The public modules of a package, found without importing them."""
     spec = find_spec(package)

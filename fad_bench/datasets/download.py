@@ -1,6 +1,5 @@
 """Finding a dataset's raw files, and downloading those that are missing."""
 
-import errno
 import gzip
 import hashlib
 import zipfile
@@ -11,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from fad_bench.core.consulted import consult
 from fad_bench.core.errors import InputError
-from fad_bench.core.folders import atomic, cache_folder, data_folder
+from fad_bench.core.folders import atomic, cache_folder, data_folder, is_full_disk
 
 GITHUB = "https://raw.githubusercontent.com/"
 SNAP = "https://snap.stanford.edu/data/"
@@ -36,9 +36,8 @@ class RawFile:
     sha256: str | None = None
 
     def find(self) -> Path | None:
-        return next(
-            (path for folder in raw_folders() if (path := folder / self.path).exists()), None
-        )
+        places = (consult(folder / self.path) for folder in raw_folders())
+        return next(filter(Path.exists, places), None)
 
     def fetch(self) -> Path:
         """The file's checked local path, downloading it if need be."""
@@ -54,7 +53,7 @@ class RawFile:
             self._download(partial)
             if not self._is_intact(partial):
                 raise InputError(f"{self.url} did not give the expected content. {self._advice()}")
-        return target
+        return consult(target)
 
     def _is_intact(self, path: Path) -> bool:
         try:
@@ -84,10 +83,6 @@ class RawFile:
         place = raw_folders()[0] / self.path
         source = f"from {self.url} " if self.url else ""
         return f"Put a copy {source}at {place}, or set FAD_BENCH_DATA to a folder with {self.path}."
-
-
-def is_full_disk(error: Exception) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def content_hash(path: Path) -> str:

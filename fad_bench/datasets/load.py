@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fad_bench.core.consulted import consult
 from fad_bench.core.dataset import DATASETS, Dataset
 from fad_bench.core.errors import InputError
 from fad_bench.core.spec import Parameter, Spec, parameters, resolve
@@ -29,6 +30,7 @@ def load(source: Source, seed: int = 0) -> Dataset:
     if not is_named(spec):
         from fad_bench.datasets.own.sources import read_dataset
 
+        consult(Path(spec.name).expanduser())
         typed = {key: value for key, value in values.items() if key in spec.options}
         return with_contacts(read_dataset(spec.name, **typed), contacts)
     loader, info = DATASETS[spec.name]

@@ -11,6 +11,7 @@ from typing import IO
 
 from filelock import FileLock
 
+from fad_bench.core.consulted import consult
 from fad_bench.core.digest import digest, fingerprint
 from fad_bench.core.errors import InputError
 from fad_bench.core.folders import cache_folder, write_text
@@ -35,6 +36,8 @@ class Release:
     def find_all(self, pattern: str) -> list[Path]:
         """The files that match a glob, from the first place that has any. Never downloads."""
         for root in raw_folders():
+            for folder in [root / self.folder, *(root / self.folder).rglob("*/")]:
+                consult(folder)
             if found := _search(root / self.folder, pattern, MAX_NESTING):
                 return found
         return []

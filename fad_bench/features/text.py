@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fad_bench.core.arrays import Ints, Matrix
+from fad_bench.core.consulted import consult
 from fad_bench.core.digest import digest, fingerprint
 from fad_bench.core.errors import InputError, import_extra
 from fad_bench.core.folders import atomic, cache_folder
@@ -74,7 +75,7 @@ class TextEncoder:
     @cached_property
     def _folder(self) -> Path:
         """A model in a folder is known by its files, so that a retrained one starts afresh."""
-        files = sorted(Path(self.model).resolve().glob("*")) if Path(self.model).is_dir() else []
+        files = sorted(consult(Path(self.model)).resolve().glob("*"))
         identity = digest(CACHE_VERSION, MAX_TOKENS, self.model, fingerprint(*files))
         return cache_folder() / "text" / identity
 

@@ -15,6 +15,9 @@ class Cell:
     aside: str = ""
     best: bool = False
 
+    def __post_init__(self) -> None:
+        vars(self).update(value=float(self.value), best=bool(self.best))  # not NumPy's kinds
+
     def __str__(self) -> str:
         return f"{self.text} {self.aside}".strip()
 
@@ -84,9 +87,20 @@ class Section:
         ]
 
 
+def summary(sections: Sequence[Section]) -> list[Table | Note]:
+    """The main tables and the warnings, for a terminal."""
+    shown: list[Table | Note] = []
+    for block in (block for section in sections for block in section.standalone()):
+        if isinstance(block, Table) and block.in_terminal:
+            shown.append(block.short())
+        elif isinstance(block, Note) and block.warning:
+            shown.append(block)
+    return shown
+
+
 def number(value: float, digits: int = 3, margin: float = np.nan, *, best: bool = False) -> Cell:
     """A figure, with the half-width of its interval if there is one. NaN gives an empty cell."""
     if np.isnan(value):
         return Cell("")
     aside = "" if np.isnan(margin) else f"± {margin:,.{digits}f}"
-    return Cell(f"{value:,.{digits}f}", float(value), aside, best)
+    return Cell(f"{value:,.{digits}f}", value, aside, best)

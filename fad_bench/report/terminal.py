@@ -7,14 +7,14 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from fad_bench.report.blocks import Note, Section, Table
+from fad_bench.report.blocks import Note, Table
 
 
-def show(sections: Sequence[Section]) -> None:
-    for block in (block for section in sections for block in section.standalone()):
-        if isinstance(block, Table) and block.in_terminal:
-            show_table(block.short())
-        elif isinstance(block, Note) and block.warning:
+def show(summary: Sequence[Table | Note]) -> None:
+    for block in summary:
+        if isinstance(block, Table):
+            show_table(block)
+        else:
             _console().print(Text(block.text, "yellow"))
 
 

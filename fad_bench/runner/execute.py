@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,17 +34,16 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int, int], None]
 
 
-def execute(suite: Suite, folder: Path, progress: Progress) -> None:
-    """Bring the folder's store up to date with the suite."""
+@contextmanager
+def execute(suite: Suite, folder: Path, bar: AbstractContextManager[Progress]) -> Iterator[Store]:
+    """Bring the folder's store up to date with the suite, and keep other runs out meanwhile."""
     cells = plan(suite)
     _check_compute(suite)
     forget_sources()
-    with (
-        _claimed(folder) as scratch,
-        Store(folder, create=True) as store,
-        _workers(suite, cells) as workers,
-    ):
-        _Execution(suite, cells, store, workers, scratch, progress).run()
+    with _claimed(folder) as scratch, Store(folder, create=True) as store:
+        with bar as progress, _workers(suite, cells) as workers:
+            _Execution(suite, cells, store, workers, scratch, progress).run()
+        yield store
 
 
 def _workers(suite: Suite, cells: list[Cell]) -> "Workers | Cluster":

@@ -45,6 +45,12 @@ class Results:
         tuned = ["trials"] if finished["trials"].any() else []
         return finished[[*COLUMNS, *self.metrics, *tuned]].reset_index(drop=True)
 
+    def is_final(self) -> bool:
+        """Whether the same plan would try nothing again: each run is stored, or was never begun."""
+        rows = self.rows
+        refused = (rows["status"] == "skipped") & rows["run_key"].isna() & rows["case_key"].notna()
+        return bool((refused | (rows["status"] == "ok")).all())
+
     def arrays(self, row: Any) -> tuple[Arrays, Arrays]:
         """The truth and the raw outputs of a successful run."""
         return self._truth(row["case_key"]), self._store.outputs(row["run_key"])

@@ -11,7 +11,7 @@ import signal
 import sqlite3
 import sys
 import threading
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 from fad_bench.runner.cases import CaseMaker
@@ -29,8 +29,8 @@ def run_until_killed(suite, out, new_runs, delay):
 
     if not new_runs:  # before the store is even opened
         timer.start()
-    execute(suite, out, progress)
-    os.kill(os.getpid(), signal.SIGKILL)  # on a machine so fast that nothing was left
+    with execute(suite, out, nullcontext(progress)):
+        os.kill(os.getpid(), signal.SIGKILL)  # on a machine so fast that nothing was left
 
 
 def stored_runs(out):

@@ -37,11 +37,11 @@ def test_a_run_that_does_not_fit_costs_only_its_row(tmp_path):
     ]
     python(
         "import fad_bench.methods.gnn.gcn\ncap(10**9)\n"
-        "from fad_bench.runner.execute import execute, Path\n"
+        "from fad_bench.api.benchmark import executed, Path\n"
         "from fad_bench.runner.suite import make_suite\n"
         f"suite = make_suite(None, datasets={DATA!r}, seeds=1, jobs=1, plugins={files},"
         " methods=['gcn:hidden=50000000', 'greedy', 'grows'])\n"
-        "execute(suite, Path('.'), print)",
+        "with executed(suite, Path('.')): pass",
         tmp_path,
     )
     rows = stored(tmp_path)

@@ -12,7 +12,6 @@ from fad_bench.core.dataset import DatasetInfo
 from fad_bench.report.boards import Report
 from fad_bench.report.published import published_rows
 from fad_bench.report.sections import published
-from fad_bench.report.write import write_report
 from fad_bench.runner.results import COLUMNS, Results
 from fad_bench.runner.store import Store
 from fad_bench.tracks.accounts.metrics import METRICS
@@ -136,13 +135,6 @@ def test_a_report_for_a_paper(folder, tmp_path):
     assert len(pdfs) == len(list(tmp_path.glob("figures/*.svg"))) >= 6
     assert all(file.read_bytes().startswith(b"%PDF") for file in pdfs)
     assert "'sybilwalk'?" in fad_bench("report", tmp_path, "--baseline", "sybilwak", status=2)
-
-
-def test_a_page_is_drawn_again_only_if_it_would_change(folder):
-    before = (folder / "index.html").stat().st_mtime_ns
-    with Store(folder) as store:
-        write_report(Results(store), folder)
-    assert (folder / "index.html").stat().st_mtime_ns == before
 
 
 def test_published_results_join_only_the_same_data_and_split(folder, monkeypatch):

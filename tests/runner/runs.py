@@ -1,6 +1,6 @@
 """Small benchmarks, and plug-ins that misbehave to order."""
 
-from fad_bench.runner.execute import execute
+from fad_bench.api.benchmark import executed
 from fad_bench.runner.results import Results
 from fad_bench.runner.store import Store
 from fad_bench.runner.suite import make_suite
@@ -39,8 +39,8 @@ def stored(out):
 
 def benchmark(out, **settings):
     """The results alone, without the time that a report takes."""
-    execute(make_suite(None, **{**SMALL, "jobs": 1, **settings}), out, lambda *_: None)
-    return stored(out)
+    with executed(make_suite(None, **{**SMALL, "jobs": 1, **settings}), out) as results:
+        return results.table().set_index("method")
 
 
 def take_calls(folder):

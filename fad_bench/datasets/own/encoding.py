@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from fad_bench.core.arrays import Array
+from fad_bench.core.consulted import UNTRACEABLE
 from fad_bench.core.errors import InputError
 from fad_bench.core.graph import TEXT_PREFIX
 from fad_bench.datasets.own.columns import Column
@@ -67,6 +68,7 @@ def encode(column: Column, options: Options, notes: list[str]) -> dict[str, Arra
         try:
             return _embedded(column, options)
         except InputError as error:
+            UNTRACEABLE.add("a text model that may be at hand next time")
             return _left_out(column, f"it is free text. {str(error).rstrip('.')}", notes)
     if counts.iloc[0] == 1 and len(counts) > MAX_CATEGORIES:
         return _left_out(column, "no two accounts share a value", notes)
