@@ -34,10 +34,11 @@ def graphs():
     yield "10,000 nodes, 3 relations", TYPED, typed
 
 
-def compare(name, task, libraries, epochs):
+def compare(name, task, libraries, epochs, **further):
     """Our seconds per epoch, and each library's in its fastest form."""
     options = {"epochs": epochs, "patience": epochs, "hidden": HIDDEN, "dropout": DROPOUT}
-    method = create(name, **options, **({"heads": HEADS} if name in ("gat", "hgt") else {}))
+    options |= {"heads": HEADS} if name in ("gat", "hgt") else {}
+    method = create(name, **options, **further)
     (ours,) = best_times(partial(method.fit, task), repeats=2)
     theirs = {}
     for library in libraries:
@@ -50,14 +51,17 @@ def compare(name, task, libraries, epochs):
 
 
 def main(device="cpu", libraries=tuple(LIBRARIES), epochs=20):
-    ratios = []
-    for graph_name, names, graph in graphs():
+    def rows(graph_name, names, graph, **further):
         task = replace(random_task(graph), device=device)
         for name in names:
-            ours, theirs = compare(name, task, libraries, epochs)
+            ours, theirs = compare(name, task, libraries, epochs, **further)
             fastest = min(theirs, key=theirs.get)
             row(f"`{name}` epoch, {graph_name}", fastest, ours, theirs[fastest], target=2)
-            ratios.append(theirs[fastest] / ours)
+            yield theirs[fastest] / ours
+
+    ratios = [ratio for setting in graphs() for ratio in rows(*setting)]
+    # Left out of the mean, since the peers are given these bags of words as dense matrices.
+    list(rows("Citeseer", PLAIN, load_dataset("citeseer-lcc").graph, standardise=False))
     print(f"\nGeometric mean: {geometric_mean(ratios):.1f}, against a target of 3.")
 
 

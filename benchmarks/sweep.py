@@ -1,4 +1,4 @@
-"""A sweep of 300 classical runs as a whole process, against a plain script; then its rerun.
+"""A sweep of 300 classical runs as a whole process, against a plain script; then reruns.
 
 Ours also runs the two floors. From the command line it writes the report as well, which the plain
 script does not.
@@ -22,6 +22,14 @@ vary = {{ attack_edges = {list(plain_sweep.ATTACK_EDGES)} }}
 """
 PYTHON = "import fad_bench; fad_bench.run('suite.toml').to_csv('ours.csv')"
 COMMAND = ["-m", "fad_bench", "run", "suite.toml"]
+QUICK = [
+    "-m",
+    "fad_bench",
+    "run",
+    Path(__file__).parents[1] / "synthetic/quick.toml",
+    "-o",
+    "quick",
+]
 
 
 def main():
@@ -33,6 +41,7 @@ def main():
             whole_process(arguments, folder)[0]
             for arguments in ([plain_sweep.__file__, "edges.txt"], ["-c", PYTHON], *[COMMAND] * 2)
         )
+        quick, quick_again = (whole_process(QUICK, folder)[0] for _ in range(2))
         means = [
             pd.read_csv(folder / name).groupby("method")["auc"].mean()
             for name in ("ours.csv", "theirs.csv")
@@ -41,6 +50,7 @@ def main():
     row("300 runs, from Python", "SciPy + scikit-learn", ours, theirs, 2, "s")
     row("300 runs and their report, as a command", "SciPy + scikit-learn", first, theirs, 2, "s")
     row("That command again", "Its first run", again, first, 10, "s")
+    row("The quick suite again", "Its first run", quick_again, quick, 10, "s")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from matplotlib.transforms import Bbox
 
 from fad_bench.report.blocks import Figure
@@ -103,6 +103,9 @@ def plain_ticks(axes: Axes) -> None:
     """Write a log axis's ticks as ordinary numbers."""
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            if high < 50 * low:  # powers of ten alone could leave a single tick
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
             axis.set_minor_locator(NullLocator())
 
@@ -158,15 +161,17 @@ def _name_points(axes: Axes, names: list[str], positions: np.ndarray) -> None:
     assert canvas is not None
     canvas.draw_without_rendering()
     centres = axes.transData.transform(positions) * 72 / canvas.dpi
+    left, right = axes.bbox.intervalx * 72 / canvas.dpi
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
     for name, position, (x, y) in zip(names, positions, centres, strict=True):
         width, height = 4.3 * len(name), 8
         sides = [(5, -4), (-5 - width, -4), (-width / 2, 4), (-width / 2, -12), (4, 4), (4, -12)]
-        for right, up in sides:
-            box = Bbox.from_bounds(x + right, y + up, width, height)
-            if not box.count_overlaps(taken):
+        sides += [(-4 - width, 4), (-4 - width, -12)]
+        for across, up in sides:
+            box = Bbox.from_bounds(x + across, y + up, width, height)
+            if left <= box.x0 and box.x1 <= right and not box.count_overlaps(taken):
                 taken.append(box)
-                offset = right + width / 2, up + 1
+                offset = across + width / 2, up + 1
                 text: Any = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
                 axes.annotate(name, position, offset, **text).set_in_layout(False)
                 break
