@@ -104,7 +104,7 @@ def plain_ticks(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
             low, high = axis.get_view_interval()
-            if high < 50 * low:  # powers of ten alone could leave a single tick
+            if high < 100 * low:  # powers of ten alone could leave a single tick
                 axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
             axis.set_minor_locator(NullLocator())
